@@ -1,0 +1,49 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+)
+
+func writeJSON[S, R any](w io.Writer, a answer.Answer[S, R]) error {
+	text, err := json.Marshal(&a,
+		json.Deterministic(true),
+		jsontext.WithIndent("  "),
+		jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(true), // Structs have none, and looking for them is slow.
+	)
+	if err != nil {
+		return fmt.Errorf("write JSON: %w", err)
+	}
+	_, err = w.Write(append(escapeHazards(text), '\n'))
+	return err
+}
+
+// escapeHazards escapes what JSON allows in a string but a terminal would obey.
+// Such characters can only occur inside strings, so no parsing is needed.
+func escapeHazards(text []byte) []byte {
+	var out []byte
+	copied := 0
+	for i := 0; i < len(text); {
+		if text[i] <= '~' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		if isHazard(r) {
+			out = fmt.Appendf(append(out, text[copied:i]...), `\u%04x`, r)
+			copied = i + size
+		}
+		i += size
+	}
+	if out == nil {
+		return text
+	}
+	return append(out, text[copied:]...)
+}
