@@ -1,0 +1,106 @@
+// Package tabular is the vocabulary of a semantic model's definition. It does no I/O.
+package tabular
+
+import "iter"
+
+// Model is what a model is made of. With no tables, its schema is unknown.
+type Model struct {
+	Tables []Table
+	// Expressions are the shared Power Query queries and parameters.
+	Expressions []Expression
+	Roles       []Role
+}
+
+// Table is a table with its fields.
+type Table struct {
+	Name        string
+	Description string
+	Hidden      bool
+	StorageMode string
+	Columns     []Column
+	Measures    []Measure
+	// Sources hold one text per partition: M, DAX, or the bare name of a table elsewhere.
+	Sources []string
+}
+
+// Column is a column; a calculated one has a DAX expression.
+type Column struct {
+	Name        string
+	Description string
+	Hidden      bool
+	DataType    string
+	Expression  string
+}
+
+// Measure is a named DAX expression.
+type Measure struct {
+	Name        string
+	Description string
+	Hidden      bool
+	Expression  string
+}
+
+// Expression is a named M expression. Its text can hold credentials.
+type Expression struct {
+	Name        string
+	Description string
+	Text        string
+}
+
+// Role is a security role.
+type Role struct {
+	Name       string
+	Permission string
+	Members    []string
+	Filters    []Filter
+}
+
+// Filter is a role's DAX condition on the rows of one table.
+type Filter struct {
+	Table      string
+	Expression string
+}
+
+// Size counts the parts of a model, hidden ones included.
+type Size struct {
+	Tables, Columns, Measures int
+}
+
+// Size counts the model's parts.
+func (m *Model) Size() Size {
+	size := Size{Tables: len(m.Tables)}
+	for i := range m.Tables {
+		size.Columns += len(m.Tables[i].Columns)
+		size.Measures += len(m.Tables[i].Measures)
+	}
+	return size
+}
+
+// Part is a table, column or measure, as search sees it.
+type Part struct {
+	Kind        string
+	Table       string
+	Name        string
+	Description string
+}
+
+// Parts yields every table, column and measure.
+func (m *Model) Parts() iter.Seq[Part] {
+	return func(yield func(Part) bool) {
+		for _, t := range m.Tables {
+			if !yield(Part{"table", t.Name, t.Name, t.Description}) {
+				return
+			}
+			for _, c := range t.Columns {
+				if !yield(Part{"column", t.Name, c.Name, c.Description}) {
+					return
+				}
+			}
+			for _, measure := range t.Measures {
+				if !yield(Part{"measure", t.Name, measure.Name, measure.Description}) {
+					return
+				}
+			}
+		}
+	}
+}
