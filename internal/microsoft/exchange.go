@@ -1,0 +1,145 @@
+package microsoft
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+const (
+	// maxFailures is how many attempts may fail, about half a minute's worth. Throttles are not failures.
+	maxFailures = 8
+	// maxThrottles and throttleBudget end a call that the service never lets through.
+	maxThrottles   = 200
+	throttleBudget = 12 * time.Hour
+)
+
+// exchange is the state of one call across its attempts.
+type exchange struct {
+	*Client
+	call    Call
+	service Service
+	meter   *meter
+
+	failures, throttles int
+	refused             bool          // the last attempt was refused, and its token discarded
+	waited              time.Duration // for quota and throttles
+}
+
+func (e *exchange) run(ctx context.Context) ([]byte, error) {
+	for {
+		token, err := e.admit(ctx)
+		if err != nil {
+			return nil, err
+		}
+		body, f := e.attempt(ctx, token)
+		if f == nil {
+			return body, nil
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if err := e.prepareRetry(ctx, f, token); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// admit waits for room in the quota, then gets a token, then counts the call.
+// In that order no token grows old in the queue, and a slow or failed sign-in spends no quota.
+func (e *exchange) admit(ctx context.Context) (string, error) {
+	for {
+		if err := ctx.Err(); err != nil {
+			return "", err
+		}
+		if until, why := e.meter.next(); until.After(time.Now()) {
+			if err := e.queue(ctx, why, until); err != nil {
+				return "", err
+			}
+			continue
+		}
+		token, err := e.token(ctx)
+		if err != nil {
+			return "", err
+		}
+		if taken, err := e.meter.take(ctx); taken || err != nil {
+			return token, err
+		}
+	}
+}
+
+func (e *exchange) token(ctx context.Context) (string, error) {
+	for n := 1; ; n++ {
+		token, err := e.opts.Tokens.Token(ctx, e.service.Scope)
+		failure, ok := errors.AsType[*SignInError](err)
+		if !ok || !failure.Temporary || n == maxFailures {
+			return token, err
+		}
+		until := time.Now().Add(max(retryPause(n), failure.RetryAfter))
+		if err := e.wait(ctx, Wait{"sign-in", Retrying, until}); err != nil {
+			return "", err
+		}
+	}
+}
+
+// queue waits for quota or a throttle, unless that would take more patience than is left.
+func (e *exchange) queue(ctx context.Context, why Reason, until time.Time) error {
+	w := Wait{e.call.Quota.Name, why, until}
+	if e.waited += time.Until(until); e.waited > e.patience || e.throttles >= maxThrottles {
+		return &QuotaError{w}
+	}
+	return e.wait(ctx, w)
+}
+
+// prepareRetry does what should come before the next attempt, or returns why there will be none.
+func (e *exchange) prepareRetry(ctx context.Context, f *fault, token string) error {
+	refusedBefore := e.refused
+	e.refused = f.kind == denied || f.kind == expired
+	switch f.kind {
+	case throttled:
+		return e.slowDown(ctx, f.retryAfter)
+	case denied, expired:
+		return e.renew(ctx, f, token, refusedBefore)
+	case passing:
+		if err := e.meter.hold(ctx, f.retryAfter); err != nil {
+			return err
+		}
+		return e.pause(ctx, f, ErrUnavailable)
+	default:
+		return f.report(e.call, nil)
+	}
+}
+
+func (e *exchange) slowDown(ctx context.Context, retryAfter time.Duration) error {
+	e.throttles++
+	if retryAfter > 0 {
+		return e.meter.hold(ctx, retryAfter) // The wait itself is in admit, with every other caller.
+	}
+	return e.queue(ctx, Throttled, time.Now().Add(backOff(e.throttles, time.Second, 2*time.Minute)))
+}
+
+func (e *exchange) renew(ctx context.Context, f *fault, token string, refusedBefore bool) error {
+	if refusedBefore && f.kind == denied {
+		return f.report(e.call, ErrNotAuthorized)
+	}
+	renewable := e.opts.Tokens.Discard(e.service.Scope, token)
+	switch {
+	case !refusedBefore:
+		return nil
+	case !renewable:
+		return f.report(e.call, ErrTokenExpired)
+	}
+	return e.pause(ctx, f, ErrTokenExpired)
+}
+
+// pause counts a failure and backs off, or gives up with verdict after too many.
+func (e *exchange) pause(ctx context.Context, f *fault, verdict error) error {
+	if e.failures++; e.failures == maxFailures {
+		return f.report(e.call, verdict)
+	}
+	return e.wait(ctx, Wait{e.call.Quota.Name, Retrying, time.Now().Add(retryPause(e.failures))})
+}
+
+func retryPause(failures int) time.Duration {
+	return backOff(failures, 250*time.Millisecond, 30*time.Second)
+}
