@@ -1,12 +1,18 @@
 package company
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Ref names an item by id. It outlives its target, as links in a real tenant do.
 type Ref struct {
 	WorkspaceID string
 	ID          string
 }
+
+// Is reports whether the item has an id, in either case.
+func (r Ref) Is(id string) bool { return strings.EqualFold(r.ID, id) }
 
 // Item is what every kind of content has in common.
 type Item struct {

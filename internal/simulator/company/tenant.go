@@ -164,7 +164,7 @@ func models(w *Workspace) []*Model   { return w.Models }
 func reports(w *Workspace) []*Report { return w.Reports }
 
 func withID(id string) func(*Item) bool {
-	return func(i *Item) bool { return strings.EqualFold(i.ID, id) }
+	return func(i *Item) bool { return i.Is(id) }
 }
 
 func named(name string) func(*Item) bool {
