@@ -217,7 +217,7 @@ func TestNamesStayText(t *testing.T) {
 		Nodes: []Node{{ID: name, Kind: name, Name: name, Workspace: name, Endorsement: name, URL: "javascript:alert(1)"}},
 	}
 	for format, draw := range formats {
-		if got := drawn(t, draw, g); strings.ContainsAny(got, "\x1b\x00\xff\u202e") || format != "tree" && strings.Contains(got, "<script") {
+		if got := drawn(t, draw, g); strings.ContainsAny(got, "\x1b\x00\ufffd\u202e") || format != "tree" && strings.Contains(got, "<script") {
 			t.Errorf("%s lets a name through:\n%s", format, got)
 		}
 	}

@@ -23,9 +23,9 @@ func characterWidth(character string, columns int) float64 {
 	switch {
 	case columns > 1:
 		return 1.15
-	case strings.Contains(" fijlrtI.,:;'!|()[]/\\-", character):
+	case strings.ContainsAny(character, " fijlrtI.,:;'!|()[]/\\-"):
 		return 0.32
-	case strings.Contains("mwMW@%…", character):
+	case strings.ContainsAny(character, "mwMW@%…"):
 		return 0.92
 	case character != strings.ToLower(character):
 		return 0.7
