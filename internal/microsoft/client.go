@@ -112,7 +112,7 @@ type Call struct {
 	// Body is JSON to POST. Without one the call is a GET.
 	Body  []byte
 	Quota Quota
-	// Check parses a successful reply. If it fails, as it must for broken JSON
+	// Check is required, and parses a successful reply. If it fails, as it must for broken JSON
 	// or a message in place of the data, the call is tried again.
 	Check func(body []byte) error
 }

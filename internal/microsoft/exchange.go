@@ -1,6 +1,7 @@
 package microsoft
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -85,7 +86,7 @@ func (e *exchange) token(ctx context.Context) (string, error) {
 // queue waits for quota or a throttle, unless that would take more patience than is left.
 func (e *exchange) queue(ctx context.Context, why Reason, until time.Time) error {
 	w := Wait{e.call.Quota.Name, why, until}
-	if e.waited += time.Until(until); e.waited > e.patience || e.throttles >= maxThrottles {
+	if e.waited += time.Until(until); e.waited > e.patience {
 		return &QuotaError{w}
 	}
 	return e.wait(ctx, w)
@@ -110,12 +111,17 @@ func (e *exchange) prepareRetry(ctx context.Context, f *fault, token string) err
 	}
 }
 
+// slowDown holds every caller back if the service named a time. If not, as when too many scans are running, only this one waits.
 func (e *exchange) slowDown(ctx context.Context, retryAfter time.Duration) error {
-	e.throttles++
-	if retryAfter > 0 {
-		return e.meter.hold(ctx, retryAfter) // The wait itself is in admit, with every other caller.
+	if err := e.meter.hold(ctx, retryAfter); err != nil {
+		return err
 	}
-	return e.queue(ctx, Throttled, time.Now().Add(backOff(e.throttles, time.Second, 2*time.Minute)))
+	e.throttles++
+	until := time.Now().Add(cmp.Or(retryAfter, backOff(e.throttles, time.Second, 2*time.Minute)))
+	if e.throttles == maxThrottles {
+		return &QuotaError{Wait{e.call.Quota.Name, Throttled, until}}
+	}
+	return e.queue(ctx, Throttled, until)
 }
 
 func (e *exchange) renew(ctx context.Context, f *fault, token string, refusedBefore bool) error {

@@ -44,7 +44,8 @@ func faultOf(r reply) *fault {
 		f.kind = throttled
 	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden:
 		f.kind = denied
-		if strings.Contains(strings.ToLower(f.code+f.message+r.header.Get("WWW-Authenticate")), "expired") {
+		said := strings.ToLower(f.code + f.message + r.header.Get("WWW-Authenticate"))
+		if strings.Contains(said, "token") && strings.Contains(said, "expired") {
 			f.kind = expired
 		}
 	case r.status == http.StatusRequestTimeout, r.status >= 500 && r.status != http.StatusNotImplemented:

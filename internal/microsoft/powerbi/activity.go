@@ -7,6 +7,8 @@ import (
 	"iter"
 	"net/http"
 	"time"
+
+	"github.com/headwater-bi/headwater/internal/microsoft"
 )
 
 var (
@@ -37,7 +39,7 @@ func (c *Client) Activity(ctx context.Context, from, to time.Time, resume string
 		call := endpoint(hourly("activity pages", 200), "/admin/activityevents")
 		call.Query = query
 		continued := resume != ""
-		for p, err := range c.follow(ctx, call, resume) {
+		for p, err := range c.follow(ctx, call, resume, readActivityPage) {
 			if err != nil {
 				yield(ActivityPage{}, refusal(err, continued))
 				return
@@ -47,6 +49,19 @@ func (c *Client) Activity(ctx context.Context, from, to time.Time, resume string
 			}
 		}
 	}
+}
+
+// readActivityPage takes no other shape of list, since an empty one would mark the window complete.
+func readActivityPage(body []byte) (page, error) {
+	reply, err := microsoft.Decode[struct {
+		Events        microsoft.List `json:"activityEventEntities"`
+		Token         string         `json:"continuationToken"`
+		LastResultSet bool           `json:"lastResultSet"`
+	}](body)
+	if err == nil && !reply.Events.Present && reply.Token == "" && !reply.LastResultSet {
+		err = errNoList
+	}
+	return page{body: body, list: reply.Events, token: reply.Token}, err
 }
 
 func windowQuery(from, to time.Time) (string, error) {

@@ -40,22 +40,23 @@ func readPage(body []byte) (page, error) {
 		Settings      microsoft.List `json:"tenantSettings"`
 		Artifacts     microsoft.List `json:"artifactAccessEntities"`
 		Subscriptions microsoft.List `json:"subscriptionEntities"`
-		Events        microsoft.List `json:"activityEventEntities"`
 		Token         string         `json:"continuationToken"`
-		LastResultSet bool           `json:"lastResultSet"`
 		Total         int            `json:"@odata.count"`
 		NextLink      string         `json:"@odata.nextLink"`
 	}](body)
-	list := cmp.Or(reply.Value, reply.Settings, reply.Artifacts, reply.Subscriptions, reply.Events)
-	if err == nil && !list.Present && reply.Token == "" && !reply.LastResultSet {
+	list := cmp.Or(reply.Value, reply.Settings, reply.Artifacts, reply.Subscriptions)
+	if err == nil && !list.Present && reply.Token == "" {
 		err = errNoList
 	}
 	return page{body, list, reply.Token, reply.Total, reply.NextLink != ""}, err
 }
 
-func (c *Client) page(ctx context.Context, call microsoft.Call) (p page, err error) {
+// pageReader parses a reply, and fails if it is not the page expected.
+type pageReader func(body []byte) (page, error)
+
+func (c *Client) page(ctx context.Context, call microsoft.Call, read pageReader) (p page, err error) {
 	call.Check = func(body []byte) (err error) {
-		p, err = readPage(body)
+		p, err = read(body)
 		return err
 	}
 	_, err = c.transport.Do(ctx, call)
@@ -64,14 +65,14 @@ func (c *Client) page(ctx context.Context, call microsoft.Call) (p page, err err
 
 // follow yields the reply to call, or the page at token if there is one, and
 // each page that continues it. The continuationUri of a reply is never used: it may name another host.
-func (c *Client) follow(ctx context.Context, call microsoft.Call, token string) iter.Seq2[page, error] {
+func (c *Client) follow(ctx context.Context, call microsoft.Call, token string, read pageReader) iter.Seq2[page, error] {
 	return func(yield func(page, error) bool) {
 		var trail microsoft.Trail
 		for call, token := call, token; ; {
 			if token != "" {
 				call.Query = continuation(call.API, token)
 			}
-			p, err := c.page(ctx, call)
+			p, err := c.page(ctx, call, read)
 			if !yield(p, err) || err != nil || p.token == "" {
 				return
 			}
@@ -106,7 +107,7 @@ func continuation(api microsoft.API, token string) string {
 // byToken pages a list by continuation token. It also serves lists that come whole, which have none.
 func (c *Client) byToken(ctx context.Context, call microsoft.Call) Pages {
 	return func(yield func([]byte, error) bool) {
-		for p, err := range c.follow(ctx, call, "") {
+		for p, err := range c.follow(ctx, call, "", readPage) {
 			if err != nil {
 				yield(nil, err)
 				return
@@ -124,7 +125,7 @@ func (c *Client) bySkip(ctx context.Context, call microsoft.Call, top int, expan
 		var last microsoft.List
 		for call, skip := call, 0; ; {
 			call.Query = skipQuery(top, skip, expand)
-			p, err := c.page(ctx, call)
+			p, err := c.page(ctx, call, readPage)
 			if err == nil && p.list == last {
 				err = fmt.Errorf("%s: %w", call, microsoft.ErrEndlessPaging)
 			}

@@ -25,6 +25,9 @@ func explain(err error, method Method, secret string) *microsoft.SignInError {
 			response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusRequestTimeout
 		failure.RetryAfter = microsoft.RetryAfter(response.Header)
 	} else {
+		// The library quotes a reply that it could not parse, token and all.
+		said, _, _ = strings.Cut(said, "raw message was")
+		said, _, _ = strings.Cut(said, "{")
 		failure.Temporary, failure.Fix = withoutReply(said, method)
 	}
 	failure.Cause = strings.TrimSuffix(microsoft.Scrub(said, secret), ".")
