@@ -40,3 +40,26 @@ func SortGaps(gaps []Gap) []Gap {
 	})
 	return slices.Compact(gaps)
 }
+
+// Reply is any Answer, for the faces, which handle them all alike.
+type Reply interface {
+	// Parts returns the summary and the slice of rows, whose types only reflection can know.
+	Parts() Parts
+}
+
+// Parts is an Answer without its type parameters.
+type Parts struct {
+	AsOf    Time  `json:"as_of"`
+	Summary any   `json:"summary"`
+	Rows    any   `json:"rows"`
+	Gaps    []Gap `json:"gaps"`
+}
+
+// Parts implements Reply.
+func (a Answer[S, R]) Parts() Parts { return Parts{a.AsOf, &a.Summary, a.Rows, a.Gaps} }
+
+// Gate is a summary that a pipeline can fail on.
+type Gate interface {
+	// Trips returns why the answer fails at a level, or "" if it passes.
+	Trips(level string, allowUnknown bool) string
+}

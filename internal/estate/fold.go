@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -28,4 +29,20 @@ func foldRune(r rune) rune {
 // SameName reports whether two names differ only in case, outer spaces or Unicode form.
 func SameName(a, b string) bool {
 	return strings.EqualFold(norm.NFC.String(strings.TrimSpace(a)), norm.NFC.String(strings.TrimSpace(b)))
+}
+
+// Words yields the runs of letters and digits in s. Anything beyond ASCII counts as a letter.
+func Words(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start := 0
+		for i := 0; i <= len(s); i++ {
+			if i < len(s) && (s[i] >= utf8.RuneSelf || s[i]-'0' < 10 || (s[i]|0x20)-'a' < 26) {
+				continue
+			}
+			if i > start && !yield(s[start:i]) {
+				return
+			}
+			start = i + 1
+		}
+	}
 }

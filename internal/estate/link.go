@@ -78,3 +78,12 @@ func (i *Item) Addresses(workspaceName string) []Address {
 	inWorkspace.SQL = true
 	return []Address{inWorkspace, {SQL: true, WorkspaceID: i.WorkspaceID}}
 }
+
+// TargetKind is the kind of item that such a link points at, or "" if it can be several.
+func (k LinkKind) TargetKind() Kind {
+	switch k {
+	case ReadsModel, ReadsDataflow, ReadsDatamart, ReadsSource:
+		return Kind(k)
+	}
+	return ""
+}

@@ -18,11 +18,11 @@ type document struct {
 	gaps    []answer.Gap
 }
 
-func newDocument[S, R any](a *answer.Answer[S, R]) (document, error) {
-	if t := reflect.TypeFor[R](); t.Kind() != reflect.Struct {
+func newDocument(a answer.Parts) (document, error) {
+	if t := reflect.TypeOf(a.Rows).Elem(); t.Kind() != reflect.Struct {
 		return document{}, fmt.Errorf("rows of type %s are not structs", t)
 	}
-	return document{a.AsOf, reflect.ValueOf(&a.Summary).Elem(), recordsOf(a.Rows), a.Gaps}, nil
+	return document{a.AsOf, reflect.ValueOf(a.Summary).Elem(), recordsOf(a.Rows), a.Gaps}, nil
 }
 
 // summaryAs finds an interface on the summary, whichever receiver its methods have.
@@ -51,8 +51,8 @@ type records struct {
 	columns []column
 }
 
-func recordsOf[R any](rows []R) records {
-	return records{reflect.ValueOf(rows), columnsOf(reflect.TypeFor[R]())}
+func recordsOf(rows any) records {
+	return records{reflect.ValueOf(rows), columnsOf(reflect.TypeOf(rows).Elem())}
 }
 
 func (r records) count() int { return r.slice.Len() }

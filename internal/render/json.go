@@ -11,7 +11,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 )
 
-func writeJSON[S, R any](w io.Writer, a answer.Answer[S, R]) error {
+func writeJSON(w io.Writer, a answer.Parts) error {
 	text, err := json.Marshal(&a,
 		json.Deterministic(true),
 		jsontext.WithIndent("  "),

@@ -41,12 +41,13 @@ type Options struct {
 	Notes io.Writer
 }
 
-// Write writes a in the given format. R must be a struct.
-func Write[S, R any](w io.Writer, format Format, a answer.Answer[S, R], opts Options) error {
+// Write writes an answer in the given format. Its rows must be structs.
+func Write(w io.Writer, format Format, reply answer.Reply, opts Options) error {
+	a := reply.Parts()
 	if format == JSON {
 		return writeJSON(w, a)
 	}
-	doc, err := newDocument(&a)
+	doc, err := newDocument(a)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func TestWorkbookTextStaysText(t *testing.T) {
 }
 
 func TestRowsContinueOnAnotherSheet(t *testing.T) {
-	doc, err := newDocument(new(named("a", "b", "c")))
+	doc, err := newDocument(named("a", "b", "c").Parts())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,6 @@ package jsondoc
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math/bits"
 	"sync"
@@ -48,7 +47,7 @@ type Valid []byte
 // Check validates one JSON value.
 func Check(data []byte) (Valid, error) {
 	if !jsontext.Value(data).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
-		return nil, errors.New("not valid JSON")
+		return nil, ErrSyntax
 	}
 	return data, nil
 }

@@ -13,6 +13,7 @@ import (
 // The causes of a SyntaxError that callers tell apart.
 var (
 	ErrEmpty     = errors.New("it is empty")
+	ErrSyntax    = errors.New("not valid JSON")
 	ErrTruncated = errors.New("it ends before its JSON does, so it was cut off")
 )
 
@@ -47,7 +48,7 @@ func (s *splitter) explain(err error) error {
 	offset, pointer := s.dec.InputOffset(), s.dec.StackPointer()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset, pointer = syntax.ByteOffset, syntax.JSONPointer
-		err = fmt.Errorf("not valid JSON: %w", syntax.Err)
+		err = fmt.Errorf("%w: %w", ErrSyntax, syntax.Err)
 	}
 	switch {
 	case s.in.failure != nil:

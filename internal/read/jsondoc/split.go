@@ -140,7 +140,25 @@ func (s *splitter) object() error {
 		return err
 	}
 	s.rest = append(bytes.TrimSuffix(s.rest, []byte(",")), '}')
+	if inner, wrapped := s.wrappedArray(); wrapped && len(seen) == 0 {
+		s.in.restart()
+		return Split(strings.NewReader(inner), s.lists, s.visit)
+	}
 	return s.emit(Record{Lists: seen, Data: s.rest})
+}
+
+// wrappedArray undoes PowerShell's {"value": [...], "Count": n} around a whole document.
+func (s *splitter) wrappedArray() (string, bool) {
+	if !bytes.HasPrefix(s.rest, []byte(`{"value":[`)) {
+		return "", false
+	}
+	doc, err := Parse(s.rest)
+	if err != nil {
+		return "", false
+	}
+	defer doc.Release()
+	inner, wrapped := doc.Root().Unwrapped()
+	return inner.Raw(), wrapped
 }
 
 // member sends a wanted list's entries and returns its name; anything else is kept in rest.

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,30 +23,37 @@ var (
 		return regexp.MustCompile(`(?i)(?:^|\D)(?:` + separated + `|` + compact + `)(?:` + clock + `)?(?:\D|$)`)
 	})
 	yearLastPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|\D)(\d\d?[-_.]\d\d?[-_.]20\d\d)(?:\D|$)`)
+		return regexp.MustCompile(`(?:^|\D)((\d\d?)[-_.](\d\d?)[-_.](20\d\d))(?:\D|$)`)
 	})
 )
 
 // DateInPath finds the date, and the time if there is one, nearest the end of a
 // path: 2026-03-31, 20260331, 2026/03/31, 2026-03-31T14-00-00 and the like, in UTC.
-func DateInPath(path string) (found time.Time, ok bool) {
-	rest := idPattern().ReplaceAllString(strings.ReplaceAll(path, `\`, "/"), "x")
+// It gives the zero time if there is none, and an error if the date is ambiguous.
+func DateInPath(path string) (time.Time, error) {
+	path = idPattern().ReplaceAllString(strings.ReplaceAll(path, `\`, "/"), "x")
+	if found := yearFirstDate(path); !found.IsZero() {
+		return found, nil
+	}
+	return yearLastDate(path)
+}
+
+func yearFirstDate(rest string) (found time.Time) {
 	for {
 		at := datePattern().FindStringSubmatchIndex(rest)
 		if at == nil {
-			return found, ok
+			return found
 		}
 		var numbers []int
 		end := 0
 		for group := 2; group < len(at); group += 2 {
 			if at[group] >= 0 {
-				n, _ := strconv.Atoi(rest[at[group]:at[group+1]]) // the pattern admits only digits
-				numbers, end = append(numbers, n), at[group+1]
+				numbers, end = append(numbers, number(rest[at[group]:at[group+1]])), at[group+1]
 			}
 		}
 		// A later date only refines an earlier one if it says as much: see 2026-03-31T14-00/scan-2026-03-31.json.
 		if t, valid := dateFrom(numbers); valid && !t.Equal(found.Truncate(24*time.Hour)) {
-			found, ok = t, true
+			found = t
 		}
 		rest = rest[end:]
 	}
@@ -62,11 +70,27 @@ func dateFrom(numbers []int) (time.Time, bool) {
 	return t, int(t.Month()) == n[1] && t.Day() == n[2]
 }
 
-// YearLastDateInPath returns a date such as 01-02-2026, whose day and month could be either way round.
-func YearLastDateInPath(path string) (string, bool) {
+// yearLastDate reads 31-03-2026 or 03-31-2026, and refuses to guess at 01-02-2026.
+func yearLastDate(path string) (time.Time, error) {
 	match := yearLastPattern().FindStringSubmatch(path)
 	if match == nil {
-		return "", false
+		return time.Time{}, nil
 	}
-	return match[1], true
+	a, b, year := number(match[2]), number(match[3]), number(match[4])
+	dayFirst, dayFirstValid := dateFrom([]int{year, b, a})
+	monthFirst, monthFirstValid := dateFrom([]int{year, a, b})
+	switch {
+	case dayFirstValid && monthFirstValid && a != b:
+		return time.Time{}, fmt.Errorf("the date %s could be %s or %s", match[1], dayFirst.Format("2 January"), monthFirst.Format("2 January"))
+	case dayFirstValid:
+		return dayFirst, nil
+	case monthFirstValid:
+		return monthFirst, nil
+	}
+	return time.Time{}, nil
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits) // the patterns admit only a few digits
+	return n
 }

@@ -1,0 +1,68 @@
+// Package app wires the store to the questions, which it lists once for every face.
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/config"
+	"github.com/headwater-bi/headwater/internal/ingest"
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+// App is an open store with its settings.
+type App struct {
+	Settings config.Settings
+	store    *store.Store
+}
+
+// Open opens the configured store, creating it if need be.
+func Open(ctx context.Context, settings config.Settings) (*App, error) {
+	return open(ctx, settings, store.Open)
+}
+
+// OpenToRead is Open, except that it makes no store where there is none.
+func OpenToRead(ctx context.Context, settings config.Settings) (*App, error) {
+	return open(ctx, settings, store.OpenExisting)
+}
+
+func open(ctx context.Context, settings config.Settings, opener func(context.Context, store.Location) (*store.Store, error)) (*App, error) {
+	at := store.Location{URL: settings.Database}
+	var err error
+	if at.URL == "" {
+		if at.Dir, err = settings.DataDir(); err != nil {
+			return nil, &answer.Refusal{Reason: err}
+		}
+	}
+	s, err := opener(ctx, at)
+	if errors.Is(err, store.ErrBadURL) {
+		return nil, &answer.Refusal{Reason: err}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &App{Settings: settings, store: s}, nil
+}
+
+// Close releases the store.
+func (a *App) Close() error { return a.store.Close() }
+
+// Scope pins the tenant as it was at a time, or as it is if that is zero.
+func (a *App) Scope(ctx context.Context, asOf time.Time) (catalog.Scope, error) {
+	view, err := a.store.View(ctx, a.Settings.Tenant, asOf)
+	return catalog.Scope{View: view, Settings: a.Settings, Now: time.Now()}, err
+}
+
+// Import reads files into the configured tenant.
+func (a *App) Import(ctx context.Context, r ingest.Request) (ingest.Result, error) {
+	r.Tenant = a.Settings.Tenant
+	return ingest.Import(ctx, a.store, r)
+}
+
+// Verify checks the whole store.
+func (a *App) Verify(ctx context.Context, watcher ingest.Watcher) (ingest.Verification, error) {
+	return ingest.Verify(ctx, a.store, watcher)
+}

@@ -1,0 +1,104 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/read/jsondoc"
+	"github.com/headwater-bi/headwater/internal/read/scan"
+	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/tabular"
+)
+
+// PartRow is a table, column, measure, query, role or filter of a model, or a dashboard's tile.
+type PartRow struct {
+	Kind  string      `json:"kind" table:"Part"`
+	Table answer.Text `json:"table" table:"Table,omitempty"`
+	Name  string      `json:"name" table:"Name"`
+	// Detail is a data type, a storage mode, a role's members, or what a tile shows.
+	Detail      answer.Text `json:"detail" table:"Detail,omitempty"`
+	Hidden      bool        `json:"hidden" table:"Hidden,omitempty"`
+	Description answer.Text `json:"description"`
+	// Expression is DAX. Power Query text can hold credentials, and is not shown.
+	Expression answer.Text `json:"expression"`
+	// OneLine is the expression as it fits a terminal's table.
+	OneLine string `json:"-" table:"DAX,omitempty"`
+}
+
+var partOrder = []string{"table", "column", "measure", "filter", "role", "query", "tile"}
+
+func (s Scope) addParts(ctx context.Context, a *Profile, item *store.Item, up *Graph) (size tabular.Size, err error) {
+	for _, step := range up.Steps(item.ID) {
+		for _, title := range step.Tiles {
+			if item.Kind == estate.Dashboard {
+				a.Rows = append(a.Rows, PartRow{Kind: "tile", Name: title, Detail: answer.Text(Describe(up.Items[step.To], nil))})
+			}
+		}
+	}
+	if item.Schema != "" {
+		if size, err = s.addSchema(ctx, a, item); err != nil {
+			return size, err
+		}
+	}
+	switch {
+	case item.Kind == estate.Model && size.Tables == 0:
+		a.Gaps = append(a.Gaps, SchemaGap(item, up.Workspaces))
+	case item.Kind == estate.Model && item.SchemaProblem != "":
+		a.Gaps = append(a.Gaps, answer.Gap{Kind: "schema_stale", Subject: answer.Text(item.ID), Reason: Sentence("about its schema: %s", item.SchemaProblem)})
+	case len(item.Unread) > 0:
+		a.Gaps = append(a.Gaps, UnreadGap(item))
+	}
+	slices.SortFunc(a.Rows, compareParts)
+	return size, nil
+}
+
+// compareParts keeps a table's parts together, ahead of those that belong to no table.
+func compareParts(a, b PartRow) int {
+	if (a.Table == "") != (b.Table == "") {
+		return cmp.Compare(b.Table, a.Table)
+	}
+	return cmp.Or(CompareNames(a.Table, b.Table), slices.Index(partOrder, a.Kind)-slices.Index(partOrder, b.Kind),
+		CompareNames(a.Name, b.Name), cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Expression, b.Expression))
+}
+
+func (s Scope) addSchema(ctx context.Context, a *Profile, item *store.Item) (tabular.Size, error) {
+	data, err := s.View.Blob(ctx, item.Schema)
+	if err != nil {
+		return tabular.Size{}, err
+	}
+	model, skipped, err := scan.ParseSchema(jsondoc.Valid(data))
+	if err != nil {
+		return tabular.Size{}, err
+	}
+	if len(skipped) > 0 {
+		a.Gaps = append(a.Gaps, answer.Gap{Kind: GapUnreadRecord, Subject: answer.Text(item.ID),
+			Reason: Sentence("%s of its schema could not be read", answer.Count(len(skipped), "part"))})
+	}
+	add := func(kind, table, name, detail, description, dax string, hidden bool) {
+		a.Rows = append(a.Rows, PartRow{kind, answer.Text(table), name, answer.Text(detail), hidden,
+			answer.Text(description), answer.Text(dax), strings.Join(strings.Fields(dax), " ")})
+	}
+	for _, t := range model.Tables {
+		add("table", t.Name, t.Name, t.StorageMode, t.Description, "", t.Hidden)
+		for _, c := range t.Columns {
+			add("column", t.Name, c.Name, c.DataType, c.Description, c.Expression, c.Hidden)
+		}
+		for _, m := range t.Measures {
+			add("measure", t.Name, m.Name, "", m.Description, m.Expression, m.Hidden)
+		}
+	}
+	for _, e := range model.Expressions {
+		add("query", "", e.Name, "", e.Description, "", false)
+	}
+	for _, r := range model.Roles {
+		add("role", "", r.Name, strings.Join(slices.Sorted(slices.Values(r.Members)), ", "), "", "", false)
+		for _, f := range r.Filters {
+			add("filter", f.Table, r.Name, "", "", f.Expression, false)
+		}
+	}
+	return model.Size(), nil
+}

@@ -1,0 +1,41 @@
+package catalog
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/headwater-bi/headwater/internal/read/jsondoc"
+	"github.com/headwater-bi/headwater/internal/read/scan"
+	"github.com/headwater-bi/headwater/internal/tabular"
+)
+
+// EachSchema parses schemas on every core. visit is called concurrently.
+func (s Scope) EachSchema(ctx context.Context, hashes []string, visit func(hash string, model *tabular.Model)) error {
+	const perQuery = 100
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for chunk := range slices.Chunk(hashes, perQuery) {
+		group.Go(func() error {
+			blobs, err := s.View.Blobs(ctx, chunk)
+			if err != nil {
+				return err
+			}
+			for hash, packed := range blobs {
+				data, err := packed.Unpack()
+				if err != nil {
+					return err
+				}
+				model, _, err := scan.ParseSchema(jsondoc.Valid(data))
+				if err != nil {
+					return err
+				}
+				visit(hash, model)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

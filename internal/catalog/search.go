@@ -1,0 +1,250 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/tabular"
+)
+
+// SearchParams is a search.
+type SearchParams struct {
+	Text string `query:"text" arg:"WORD..." doc:"words that must all appear, in any case and as part of longer words"`
+	Kind string `query:"kind" doc:"only a kind of item, or table, column or measure"`
+	All  bool   `query:"all" doc:"include deleted and system items and app copies"`
+}
+
+// Matches is the answer to Search.
+type Matches = answer.Answer[SearchSummary, Match]
+
+// SearchSummary counts the matches.
+type SearchSummary struct {
+	Text    string `json:"text"`
+	Matches int    `json:"matches"`
+}
+
+// Match is an item, or a part of the model that the row describes.
+type Match struct {
+	Entry
+	// Part is "table", "column" or "measure", and unknown when the item itself matched.
+	Part  answer.Text `json:"part" table:"Part,omitempty"`
+	Table answer.Text `json:"table" table:"Table,omitempty"`
+	Field answer.Text `json:"field" table:"Field,omitempty"`
+	// In is "name" or "description".
+	In          string      `json:"matched_in" table:"Found in"`
+	Description answer.Text `json:"description"`
+	standing    int
+}
+
+type closeness int
+
+const (
+	wholeName closeness = iota
+	inName
+	inNameAndTable
+	inDescription
+	noMatch
+)
+
+// Narrate counts the matches.
+func (s SearchSummary) Narrate() []string {
+	return []string{fmt.Sprintf(`%s for "%s".`, answer.Count(s.Matches, "match"), s.Text)}
+}
+
+type search struct {
+	Scope
+	terms      []string
+	kind       string
+	workspaces Workspaces
+
+	mu      sync.Mutex
+	matches []Match
+}
+
+// Search finds items, tables, columns and measures by name or description. The closest come first.
+func Search(ctx context.Context, s Scope, p SearchParams) (Matches, error) {
+	a := NewAnswer[SearchSummary, Match](s)
+	text := strings.ToValidUTF8(strings.ReplaceAll(p.Text, "\x00", ""), "\ufffd")
+	// Brackets and quotes part words too, so that 'Sales'[Amount] can be pasted as it is.
+	q := &search{Scope: s, workspaces: Workspaces{}, terms: strings.Fields(strings.NewReplacer("[", " ", "]", " ", "'", " ", `"`, " ").Replace(estate.Fold(text)))}
+	const mostTerms = 50
+	if len(q.terms) == 0 || len(q.terms) > mostTerms {
+		return a, answer.Refuse("give between 1 and %d words to search for", mostTerms)
+	}
+	q.kind = strings.TrimSuffix(strings.ToLower(p.Kind), "s")
+	partsOnly := slices.Contains([]string{"table", "column", "measure"}, q.kind)
+	if !partsOnly {
+		if err := q.items(ctx, p); err != nil {
+			return a, err
+		}
+	}
+	if partsOnly || p.Kind == "" {
+		gaps, err := q.parts(ctx, p.All)
+		if err != nil {
+			return a, err
+		}
+		a.Gaps = answer.SortGaps(append(a.Gaps, gaps...))
+	}
+	sortMatches(q.matches)
+	a.Rows, a.Summary = q.matches, SearchSummary{Text: p.Text, Matches: len(q.matches)}
+	return a, nil
+}
+
+func (q *search) shown(ctx context.Context, items []*store.Item, all bool) (_ []*store.Item, err error) {
+	if !all {
+		if items, err = Ordinary(ctx, q.View, items); err != nil {
+			return nil, err
+		}
+	}
+	return items, q.workspaces.Load(ctx, q.View, items)
+}
+
+func (q *search) items(ctx context.Context, p SearchParams) error {
+	kind, err := q.ParseKind(ctx, p.Kind)
+	if err != nil {
+		return err
+	}
+	items, err := q.View.Mentioning(ctx, q.terms)
+	if err != nil {
+		return err
+	}
+	items, err = q.shown(ctx, items, p.All)
+	for _, item := range items {
+		if c := q.closeness(item.Name, "", item.Description); c != noMatch && (kind == "" || item.Kind == kind) {
+			q.add(item, tabular.Part{Description: item.Description}, c)
+		}
+	}
+	return err
+}
+
+// parts opens only the schemas whose index holds every word.
+func (q *search) parts(ctx context.Context, all bool) ([]answer.Gap, error) {
+	models, err := q.View.Items(ctx, estate.Model)
+	if err != nil {
+		return nil, err
+	}
+	if models, err = q.shown(ctx, models, all); err != nil {
+		return nil, err
+	}
+	words := slices.Collect(estate.Words(strings.Join(q.terms, " ")))
+	candidates, err := q.View.SchemasMentioning(ctx, schemaHashes(models), words)
+	if err != nil {
+		return nil, err
+	}
+	bySchema := map[string][]*store.Item{}
+	for _, model := range models {
+		if candidates[model.Schema] {
+			bySchema[model.Schema] = append(bySchema[model.Schema], model)
+		}
+	}
+	err = q.EachSchema(ctx, slices.Collect(maps.Keys(bySchema)), func(hash string, schema *tabular.Model) {
+		q.matchSchema(schema, bySchema[hash])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return q.unsearched(ctx, models)
+}
+
+func (q *search) matchSchema(schema *tabular.Model, models []*store.Item) {
+	for part := range schema.Parts() {
+		if q.kind != "" && q.kind != part.Kind {
+			continue
+		}
+		if c := q.closeness(part.Name, part.Table, part.Description); c != noMatch {
+			for _, model := range models {
+				q.add(model, part, c)
+			}
+		}
+	}
+}
+
+func (q *search) unsearched(ctx context.Context, models []*store.Item) ([]answer.Gap, error) {
+	sizes, err := q.View.Sizes(ctx, schemaHashes(models))
+	var gaps []answer.Gap
+	for _, model := range models {
+		if sizes[model.Schema].Tables == 0 {
+			gaps = append(gaps, SchemaGap(model, q.workspaces))
+		}
+	}
+	return gaps, err
+}
+
+// closeness lets a field's table supply some of the terms, but not all.
+func (q *search) closeness(name, table, description string) closeness {
+	name, description = estate.Fold(name), estate.Fold(description)
+	own := func(term string) bool { return strings.Contains(name, term) || strings.Contains(description, term) }
+	if !slices.ContainsFunc(q.terms, own) {
+		return noMatch
+	}
+	worst := inName
+	for _, term := range q.terms {
+		switch {
+		case strings.Contains(name, term):
+		case strings.Contains(estate.Fold(table), term):
+			worst = max(worst, inNameAndTable)
+		case strings.Contains(description, term):
+			worst = inDescription
+		default:
+			return noMatch
+		}
+	}
+	if worst == inNameAndTable && !slices.ContainsFunc(q.terms, func(term string) bool { return strings.Contains(name, term) }) {
+		return inDescription
+	}
+	if worst == inName && name == strings.Join(q.terms, " ") {
+		return wholeName
+	}
+	return worst
+}
+
+func (q *search) add(item *store.Item, part tabular.Part, c closeness) {
+	// Cloned, or each match would keep its whole schema in memory.
+	text := func(s string) answer.Text { return answer.Text(strings.Clone(s)) }
+	m := Match{Entry: q.Entry(item, q.workspaces), Part: answer.Text(part.Kind), Table: text(part.Table),
+		In: "name", Description: text(part.Description), standing: standing(item, part, c)}
+	if part.Kind != "table" {
+		m.Field = text(part.Name)
+	}
+	if c == inDescription {
+		m.In = "description"
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.matches = append(q.matches, m)
+}
+
+// standing puts closer matches first, then items before their parts, then endorsed before not.
+func standing(item *store.Item, part tabular.Part, c closeness) int {
+	rank := int(c) * 100
+	if part.Kind != "" {
+		rank += 10
+	}
+	switch {
+	case item.Trusted():
+		return rank
+	case item.Endorsement != "":
+		return rank + 1
+	}
+	return rank + 2
+}
+
+func sortMatches(matches []Match) {
+	slices.SortFunc(matches, func(a, b Match) int {
+		if c := cmp.Compare(a.standing, b.standing); c != 0 {
+			return c
+		}
+		if c := a.Compare(&b.Entry); c != 0 {
+			return c
+		}
+		return cmp.Or(CompareNames(a.Table, b.Table), CompareNames(a.Field, b.Field), cmp.Compare(a.Part, b.Part), cmp.Compare(a.Description, b.Description))
+	})
+}

@@ -1,0 +1,126 @@
+// Package config holds the settings, and reads them from a YAML file and the environment.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Settings is everything that can be configured. Each key can also be set by a
+// variable: risk.high_reports is HEADWATER_RISK_HIGH_REPORTS.
+type Settings struct {
+	// Data is the folder of the embedded store.
+	Data string `yaml:"data"`
+	// Database is a PostgreSQL URL, used instead of Data.
+	Database string `yaml:"database"`
+	Tenant   string `yaml:"tenant"`
+	// Portal is where links to items lead.
+	Portal string `yaml:"portal"`
+	Risk   Risk   `yaml:"risk"`
+}
+
+// Risk is the rubric for a change. A threshold of 0 switches its rule off.
+type Risk struct {
+	HighReports          int  `yaml:"high_reports"`
+	HighWorkspaces       int  `yaml:"high_workspaces"`
+	HighCertified        bool `yaml:"high_certified"`
+	MediumOtherWorkspace bool `yaml:"medium_other_workspace"`
+	MediumOtherOwner     bool `yaml:"medium_other_owner"`
+}
+
+// Defaults returns the settings that hold when nothing is configured.
+func Defaults() Settings {
+	return Settings{
+		Tenant: "default",
+		Portal: "https://app.powerbi.com",
+		Risk:   Risk{HighReports: 10, HighWorkspaces: 3, HighCertified: true, MediumOtherWorkspace: true, MediumOtherOwner: true},
+	}
+}
+
+// Load reads the file, then lets the environment override it. With no path it
+// reads DefaultFile if that exists. The working folder is never searched: in a
+// pipeline it holds other people's files.
+func Load(path string, getenv func(string) string) (Settings, error) {
+	s := Defaults()
+	named := path != ""
+	if !named {
+		path = DefaultFile()
+	}
+	data, err := os.ReadFile(path)
+	switch {
+	case err == nil:
+		if err := s.readYAML(data, filepath.Dir(path)); err != nil {
+			return s, fmt.Errorf("%s: %w", path, err)
+		}
+	case named || !errors.Is(err, fs.ErrNotExist):
+		return s, fmt.Errorf("cannot read the settings: %w", err)
+	}
+	if getenv(envPrefix+"DATA") != "" {
+		s.Database = "" // naming a folder is choosing the embedded store
+	}
+	return s, s.readEnvironment(getenv)
+}
+
+func (s *Settings) readYAML(data []byte, dir string) error {
+	var root yaml.Node
+	if err := yaml.NewDecoder(bytes.NewReader(data)).Decode(&root); errors.Is(err, io.EOF) {
+		return nil
+	} else if err != nil {
+		return explainSyntax(err)
+	}
+	if err := readMapping(root.Content[0], s.fields(), ""); err != nil {
+		return err
+	}
+	if s.Data != "" && !filepath.IsAbs(s.Data) {
+		s.Data = filepath.Join(dir, s.Data)
+	}
+	return nil
+}
+
+func explainSyntax(err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal") { //nolint:misspell // the library's spelling
+		message += ` (put Windows paths in single quotes: 'C:\Data')`
+	}
+	return errors.New(message)
+}
+
+// DefaultFile is the settings file in the user's configuration folder, or "" if there is no such folder.
+func DefaultFile() string {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "headwater", "headwater.yaml")
+}
+
+// DataDir returns the configured folder, else the one in the user's data folder.
+func (s Settings) DataDir() (string, error) {
+	if s.Data != "" {
+		return s.Data, nil
+	}
+	base := os.Getenv("XDG_DATA_HOME")
+	if runtime.GOOS == "windows" {
+		base = os.Getenv("LocalAppData") // not the roaming profile, which is copied at each sign-in
+	}
+	if base != "" {
+		return filepath.Join(base, "headwater"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", errors.New("there is no home folder to keep the store in; name one with --data")
+	}
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(home, "Library", "Application Support", "headwater"), nil
+	}
+	return filepath.Join(home, ".local", "share", "headwater"), nil
+}

@@ -1,0 +1,215 @@
+// Package ingest is the one path by which files and API replies enter the store.
+//
+// It stages all the evidence first, and refuses bad input while none of it is
+// visible. Only then does it derive rows and publish them, a snapshot at a time.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/read/files"
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+// Request says what to import.
+type Request struct {
+	Tenant string
+	// Paths are files, folders, archives, or "-" for Stdin.
+	Paths []string
+	Stdin io.Reader
+	// At dates the scans. If it is zero, their paths do, or else the clock.
+	At time.Time
+	// Full says that each snapshot's workspaces are the whole tenant.
+	Full    bool
+	Watcher Watcher
+}
+
+// Watcher hears how an import is going. Its methods are never called at the same time.
+type Watcher interface {
+	// Progress reports a stage of work. total is 0 if it is not known.
+	Progress(stage string, done, total int64)
+	Warn(message string)
+}
+
+// Unwatched is a Watcher that does nothing.
+type Unwatched struct{}
+
+// Progress implements Watcher.
+func (Unwatched) Progress(string, int64, int64) {}
+
+// Warn implements Watcher.
+func (Unwatched) Warn(string) {}
+
+// Import reads scan results into the store. Bad input is an *answer.Refusal.
+func Import(ctx context.Context, s *store.Store, r Request) (result Result, err error) {
+	if r.Watcher == nil {
+		r.Watcher = Unwatched{}
+	}
+	found, err := files.Find(r.Paths, r.Stdin)
+	if err != nil {
+		return result, refuseFileError(err)
+	}
+	intake, err := s.BeginIntake(ctx, r.Tenant, func() { r.Watcher.Warn("waiting for another import to finish") })
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, intake.Close(ctx)) }()
+	run := &importRun{Request: r, stager: newStager(ctx, intake)}
+	if err := run.stage(found); err != nil {
+		return result, err
+	}
+	steps, err := run.plan(ctx)
+	if err != nil {
+		return result, err
+	}
+	for _, st := range steps {
+		if err := run.publish(ctx, st); err != nil {
+			return result, fmt.Errorf("the import stopped, and the last snapshot is unchanged: %w", err)
+		}
+	}
+	run.result.AsOf = answer.Time(intake.Head.Observed)
+	run.result.Gaps = answer.SortGaps(run.result.Gaps)
+	return run.result, nil
+}
+
+func refuseFileError(err error) error {
+	if _, ok := errors.AsType[*files.Error](err); ok {
+		return &answer.Refusal{Reason: err}
+	}
+	return err
+}
+
+type importRun struct {
+	Request
+	stager *stager
+	scans  []*input
+	result Result
+}
+
+func (r *importRun) stage(found *files.Set) error {
+	var inputs []*input
+	readErr := found.Walk(func(file files.File) error {
+		in := &input{File: file}
+		inputs = append(inputs, in)
+		if err := r.stager.read(in, watched{file, found, r.Watcher}); err != nil {
+			return err
+		}
+		in.Reader = nil
+		return in.fault(r.Full)
+	})
+	if err := r.stager.finish(); err != nil {
+		return fmt.Errorf("the import stopped, and the last snapshot is unchanged: %w", err)
+	}
+	if readErr != nil {
+		return refuseFileError(readErr)
+	}
+	for _, path := range found.Ignored {
+		r.skipFile(path, "it is not a file that can be read")
+	}
+	return r.sort(inputs)
+}
+
+// watched reports progress as a file is read.
+type watched struct {
+	io.Reader
+	set     *files.Set
+	watcher Watcher
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	read, size := w.set.Progress()
+	w.watcher.Progress("Reading", read, size)
+	return w.Reader.Read(p)
+}
+
+// sort keeps the scans, and names the rest.
+func (r *importRun) sort(inputs []*input) error {
+	for _, in := range inputs {
+		if err := in.fault(r.Full); err != nil {
+			return err
+		}
+		switch {
+		case in.failure == nil && in.isScan():
+			r.scans = append(r.scans, in)
+			r.result.Gaps = append(r.result.Gaps, in.gaps()...)
+		case in.Named || r.Full && in.failedBatch():
+			return answer.Refuse("%s is not a scan result: %s", in.Path, in.whyNotScan())
+		default:
+			r.skipFile(in.Path, "it is not a scan result: "+in.whyNotScan())
+		}
+	}
+	if len(r.scans) == 0 {
+		return answer.Refuse("found no scan result in %s", answer.List(r.Paths))
+	}
+	r.result.Summary.Files = len(r.scans)
+	return nil
+}
+
+func (r *importRun) skipFile(path, reason string) {
+	r.Watcher.Warn(fmt.Sprintf("skipped %s: %s", path, reason))
+	r.result.Summary.SkippedFiles++
+	r.result.Gaps = append(r.result.Gaps, answer.Gap{Kind: GapSkippedFile, Reason: fmt.Sprintf("Skipped %s: %s.", path, reason)})
+}
+
+// plan decides everything that can refuse the import, before anything is published.
+func (r *importRun) plan(ctx context.Context) ([]*step, error) {
+	head := r.stager.intake.Head
+	now := time.Now().UTC().Truncate(time.Millisecond)
+	if !now.After(head.Observed) {
+		now = head.Observed.Add(time.Millisecond) // a clock that was set back, or two imports at once
+	}
+	steps, err := plan(r.scans, r.At, now)
+	if err != nil {
+		return nil, err
+	}
+	for _, st := range steps {
+		for _, warning := range st.choose() {
+			r.Watcher.Warn(warning)
+		}
+		if r.Full && len(st.workspaces) == 0 {
+			return nil, answer.Refuse("%s holds no workspace, so --full would mark the whole tenant deleted", st.origin())
+		}
+		if r.Full {
+			if gap, whole := st.claimWhole(); !whole {
+				r.result.Gaps = append(r.result.Gaps, gap)
+			}
+		}
+		if err := st.placeInHistory(ctx, head); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b *step) int { return a.at.Compare(b.at) })
+	return steps, nil
+}
+
+func (r *importRun) publish(ctx context.Context, st *step) error {
+	var done outcome
+	if !st.held {
+		var err error
+		done, err = r.stager.publish(ctx, st, func(done, total int) { r.Watcher.Progress("Storing", int64(done), int64(total)) })
+		if err != nil {
+			return err
+		}
+	}
+	r.result.Gaps = append(r.result.Gaps, done.gaps...)
+	r.result.Summary.SkippedRecords = 0
+	for _, gap := range r.result.Gaps {
+		if gap.Kind == GapSkippedRecord {
+			r.result.Summary.SkippedRecords++
+		}
+	}
+	row := Row{At: answer.Time(st.at), DatedBy: st.datedBy, Files: len(st.inputs), Workspaces: len(st.workspaces), Outcome: "unchanged"}
+	if s := done.snapshot; s != nil {
+		number := r.stager.intake.Head.Snapshot
+		row.Outcome, row.Snapshot, row.Added, row.Changed, row.Deleted = "stored", &number, s.Added, s.Changed, s.Deleted
+		r.result.Summary.Snapshots++
+	}
+	r.result.Rows = append(r.result.Rows, row)
+	return nil
+}

@@ -1,0 +1,31 @@
+package ingest
+
+import (
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/tabular"
+)
+
+// analyser is the version of what is derived from a schema.
+const analyser = 1
+
+func indexSchema(model *tabular.Model) *store.SchemaIndex {
+	seen := make(map[string]struct{}, 128)
+	var words strings.Builder
+	add := func(text string) {
+		for word := range estate.Words(text) {
+			if _, ok := seen[word]; !ok {
+				seen[word] = struct{}{}
+				words.WriteString(word)
+				words.WriteByte(' ')
+			}
+		}
+	}
+	for part := range model.Parts() {
+		add(part.Name)
+		add(part.Description)
+	}
+	return &store.SchemaIndex{Analyser: analyser, Size: model.Size(), Words: estate.Fold(words.String())}
+}

@@ -1,0 +1,177 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/read/text"
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+// How a snapshot got its date.
+const (
+	datedByFlag = "--at"
+	datedByPath = "path"
+	datedByNow  = "now"
+)
+
+const day = 24 * time.Hour
+
+// step is the inputs that make up one snapshot.
+type step struct {
+	at      time.Time
+	datedBy string
+	inputs  []*input
+	// workspaces and sources hold the version of each that wins.
+	workspaces map[string]sighted
+	sources    map[string]listedSource
+	// listing, when not nil, holds the id of every workspace in the tenant.
+	listing map[string]bool
+	// held marks a step from the past that the store has already.
+	held bool
+}
+
+// plan sorts inputs into snapshots. The batches of one scan may each carry their
+// own time, so a day is one snapshot unless it holds a workspace at two times.
+func plan(inputs []*input, at, now time.Time) ([]*step, error) {
+	var singles []*step
+	for _, in := range inputs {
+		single, err := date(in, at, now)
+		if err != nil {
+			return nil, err
+		}
+		singles = append(singles, single)
+	}
+	slices.SortStableFunc(singles, func(a, b *step) int { return a.at.Compare(b.at) })
+	var steps []*step
+	var seenAt map[string]time.Time
+	for _, single := range singles {
+		in := single.inputs[0]
+		rescans := slices.ContainsFunc(in.workspaces, func(w sighted) bool {
+			earlier, seen := seenAt[w.WorkspaceID]
+			return seen && earlier.Before(single.at)
+		})
+		if last := len(steps) - 1; last >= 0 && !rescans && steps[last].datedBy == single.datedBy && sameDay(steps[last].at, single.at) {
+			steps[last].at, steps[last].inputs = single.at, append(steps[last].inputs, in)
+		} else {
+			steps, seenAt = append(steps, single), map[string]time.Time{}
+		}
+		for _, w := range in.workspaces {
+			seenAt[w.WorkspaceID] = single.at
+		}
+	}
+	return steps, nil
+}
+
+func sameDay(a, b time.Time) bool { return a.Truncate(day).Equal(b.Truncate(day)) }
+
+func date(in *input, at, now time.Time) (*step, error) {
+	single := &step{at: at, datedBy: datedByFlag, inputs: []*input{in}}
+	if at.IsZero() {
+		found, err := text.DateInPath(in.Path)
+		if err != nil {
+			return nil, answer.Refuse("%s: %w; give the date with --at, or name the file year first", in.Path, err)
+		}
+		single.at, single.datedBy = found, datedByPath
+	}
+	switch {
+	case single.at.IsZero():
+		single.at, single.datedBy = now, datedByNow
+	case single.at.After(now.Add(day)):
+		return nil, answer.Refuse("%s: its date, %s (from %s), is in the future, and would block every import until then; give the right one with --at",
+			in.Path, answer.Time(single.at), single.datedBy)
+	case single.at.After(now):
+		single.at = now // a local date east of Greenwich
+	}
+	single.at = single.at.Truncate(time.Millisecond)
+	return single, nil
+}
+
+// choose settles which version of each workspace and source counts, and warns of the others.
+func (s *step) choose() (warnings []string) {
+	slices.SortFunc(s.inputs, func(a, b *input) int { return strings.Compare(a.Path, b.Path) })
+	s.workspaces, s.sources = map[string]sighted{}, map[string]listedSource{}
+	for _, in := range s.inputs {
+		slices.SortFunc(in.workspaces, func(a, b sighted) int { return a.position - b.position })
+		for _, w := range in.workspaces {
+			if earlier, twice := s.workspaces[w.WorkspaceID]; twice && earlier.from == in {
+				warnings = append(warnings, fmt.Sprintf("workspace %s is twice in %s; the later one wins", w.WorkspaceID, in.Path))
+			} else if twice {
+				warnings = append(warnings, fmt.Sprintf("workspace %s is in both %s and %s; the last path wins", w.WorkspaceID, earlier.from.Path, in.Path))
+			}
+			s.workspaces[w.WorkspaceID] = w
+		}
+		// Every batch repeats the sources that it uses. Within a file, order must not decide.
+		slices.SortFunc(in.sources, func(a, b listedSource) int {
+			return cmp.Or(compareBool(a.misconfigured, b.misconfigured), strings.Compare(a.hash, b.hash))
+		})
+		for _, source := range in.sources {
+			s.sources[source.id] = source
+		}
+	}
+	return warnings
+}
+
+func compareBool(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}
+
+// claimWhole makes the step's workspaces the whole tenant, if nothing casts doubt on that.
+func (s *step) claimWhole() (answer.Gap, bool) {
+	if at := slices.IndexFunc(s.inputs, (*input).incomplete); at >= 0 {
+		return answer.Gap{Kind: GapSkippedRecord, Reason: fmt.Sprintf(
+			"--full was not applied, and no workspace was marked deleted, because part of %s could not be read.", s.inputs[at].Path)}, false
+	}
+	s.listing = map[string]bool{}
+	for id := range s.workspaces {
+		s.listing[id] = true
+	}
+	return answer.Gap{}, true
+}
+
+// placeInHistory refuses a step older than the newest observation, unless the store has it already.
+func (s *step) placeInHistory(ctx context.Context, head *store.View) error {
+	if !s.at.Before(head.Observed) {
+		return nil
+	}
+	then, err := head.At(ctx, s.at)
+	if err != nil {
+		return err
+	}
+	difference, err := s.compare(ctx, then)
+	if err != nil {
+		return err
+	}
+	switch dateOnly := s.at.Equal(s.at.Truncate(day)); {
+	case difference.empty():
+		s.held = true
+	case dateOnly && sameDay(s.at, head.Observed):
+		s.at = head.Observed // a date alone is not known to be earlier than a time on that day
+	default:
+		return answer.Refuse("%s is dated %s (from %s), which is older than the newest snapshot, of %s. History is only added at its end: "+
+			"import older scans first, into a new store or under another --tenant",
+			s.inputs[0].Path, answer.Time(s.at), s.datedBy, answer.Time(head.Observed))
+	}
+	return nil
+}
+
+func (s *step) workspaceIDs() []string { return slices.Sorted(maps.Keys(s.workspaces)) }
+
+func (s *step) origin() string {
+	if len(s.inputs) == 1 {
+		return s.inputs[0].Path
+	}
+	return fmt.Sprintf("%s and %s", s.inputs[0].Path, answer.Count(len(s.inputs)-1, "other file"))
+}

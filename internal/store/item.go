@@ -1,0 +1,113 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/headwater-bi/headwater/internal/estate"
+)
+
+// Item is one stored version of an item.
+type Item struct {
+	estate.Item
+	number int64
+	since  int
+	// detail is Detail as it is stored.
+	detail string
+}
+
+// NewItem readies an item for storing, which is best done outside the writer.
+func NewItem(item estate.Item) (*Item, error) {
+	detail, err := json.Marshal(&item.Detail, jsontext.AllowInvalidUTF8(true))
+	return &Item{Item: item, detail: string(detail)}, err
+}
+
+// Same reports whether two versions say the same.
+func (i *Item) Same(other *Item) bool {
+	return i.detail == other.detail && slices.Equal(i.columns(nil), other.columns(nil))
+}
+
+const itemColumns = `id, workspace_id, kind, deleted_at, is_system, name, owner, modified_by, endorsement,
+	modified_at, copy_of, schema_hash, detail`
+
+func (i *Item) columns(values []any) []any {
+	return append(values, i.ID, i.WorkspaceID, string(i.Kind), toMillis(i.Deleted), toFlag(i.System), i.Name, i.Owner,
+		i.ModifiedBy, i.Endorsement, toMillis(i.Modified), i.CopyOf, i.Schema, i.detail)
+}
+
+// doubtful marks the few items that every impact answer must consider, so that they can be indexed.
+func (i *Item) doubtful() bool {
+	return i.Live() && (i.Unlinked() || i.LinksUnread || len(i.Unread) > 0)
+}
+
+// targets lists what the item's links are indexed under, each once.
+func (i *Item) targets() []string {
+	keys := make([]string, len(i.Links))
+	for n, link := range i.Links {
+		keys[n] = link.Key()
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+const selectItems = `SELECT number, items.valid_from, ` + itemColumns + ` FROM items `
+
+func scanItem(rows *sql.Rows) (*Item, error) {
+	i := new(Item)
+	var kind string
+	var since, deleted, system, modified int64
+	err := rows.Scan(&i.number, &since, &i.ID, &i.WorkspaceID, &kind, &deleted, &system, &i.Name, &i.Owner,
+		&i.ModifiedBy, &i.Endorsement, &modified, &i.CopyOf, &i.Schema, &i.detail)
+	if err != nil {
+		return nil, err
+	}
+	i.Kind, i.since, i.System = estate.Kind(kind), int(since), system != 0
+	i.Deleted, i.Modified = fromMillis(deleted), fromMillis(modified)
+	if err := json.Unmarshal([]byte(i.detail), &i.Detail); err != nil {
+		return nil, fmt.Errorf("item %s is damaged: %w", i.ID, err)
+	}
+	return i, nil
+}
+
+func appendItem(items *[]*Item) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
+		item, err := scanItem(rows)
+		*items = append(*items, item)
+		return err
+	}
+}
+
+// Outranks decides between two workspaces that both list an id, as they do after
+// a move: a live item wins, then the one seen later.
+func (i *Item) Outranks(other *Item) bool {
+	if i.Live() != other.Live() {
+		return i.Live()
+	}
+	if i.since != other.since {
+		return i.since > other.since
+	}
+	return i.WorkspaceID > other.WorkspaceID
+}
+
+// distinct keeps one item per kind and id.
+func distinct(items []*Item) []*Item {
+	type key struct {
+		kind estate.Kind
+		id   string
+	}
+	at := make(map[key]int, len(items))
+	kept := items[:0]
+	for _, item := range items {
+		if n, seen := at[key{item.Kind, item.ID}]; !seen {
+			at[key{item.Kind, item.ID}] = len(kept)
+			kept = append(kept, item)
+		} else if item.Outranks(kept[n]) {
+			kept[n] = item
+		}
+	}
+	return kept
+}

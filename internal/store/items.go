@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+
+	"github.com/headwater-bi/headwater/internal/estate"
+)
+
+// Every lookup here includes deleted and system items, and returns them in no particular order.
+
+func (v *View) items(ctx context.Context, condition string, args ...any) ([]*Item, error) {
+	var items []*Item
+	if err := v.store.each(ctx, appendItem(&items), selectItems+"WHERE "+v.visible("items")+" AND "+condition, args...); err != nil {
+		return nil, err
+	}
+	return distinct(items), nil
+}
+
+func (v *View) itemsOf(ctx context.Context, column string, values []string) ([]*Item, error) {
+	var items []*Item
+	err := v.store.eachOf(ctx, appendItem(&items), selectItems+"WHERE "+column+" IN ? AND "+v.visible("items"), values)
+	return items, err
+}
+
+// Items returns every item of a kind, or of all kinds if it is empty.
+func (v *View) Items(ctx context.Context, kind estate.Kind) ([]*Item, error) {
+	if kind == "" {
+		return v.items(ctx, "1 = 1")
+	}
+	return v.items(ctx, "kind = ?", string(kind))
+}
+
+// ByID returns the items that have these ids.
+func (v *View) ByID(ctx context.Context, ids []string) (map[string]*Item, error) {
+	items, err := v.itemsOf(ctx, "id", ids)
+	if err != nil {
+		return nil, err
+	}
+	byID := make(map[string]*Item, len(items))
+	for _, item := range items {
+		if held := byID[item.ID]; held == nil || item.Outranks(held) {
+			byID[item.ID] = item
+		}
+	}
+	return byID, nil
+}
+
+// InWorkspaces returns the workspaces with these ids and everything that they list.
+func (v *View) InWorkspaces(ctx context.Context, ids []string) ([]*Item, error) {
+	return v.itemsOf(ctx, "workspace_id", ids)
+}
+
+// Mentioning returns the items whose folded name and description hold every term.
+func (v *View) Mentioning(ctx context.Context, terms []string) ([]*Item, error) {
+	condition, args := containsAll("search_text", terms)
+	return v.items(ctx, condition, args...)
+}
+
+// Dependants returns the items with a link to any of the keys: ids, or keys of addresses.
+// An id that two workspaces list comes twice, since their links may differ.
+func (v *View) Dependants(ctx context.Context, keys []string) ([]*Item, error) {
+	var items []*Item
+	err := v.store.eachOf(ctx, appendItem(&items),
+		selectItems+"WHERE number IN (SELECT item FROM edges WHERE target IN ? AND "+v.visible("edges")+")", keys)
+	return items, err
+}
+
+// Missing returns the ids that some link names and that no live item has.
+func (v *View) Missing(ctx context.Context) ([]string, error) {
+	return v.store.strings(ctx, "SELECT id FROM missing WHERE "+v.visible("missing"))
+}
+
+// Doubtful returns the live items that name no source, have a link that could
+// not be read, or are workspaces with a record that could not be.
+func (v *View) Doubtful(ctx context.Context) ([]*Item, error) {
+	return v.items(ctx, "doubtful = 1")
+}
+
+// WorkspaceIDs returns the ids of the live workspaces.
+func (v *View) WorkspaceIDs(ctx context.Context) ([]string, error) {
+	return v.store.strings(ctx, "SELECT id FROM items WHERE kind = 'workspace' AND deleted_at = 0 AND "+v.visible("items"))
+}
+
+// Kinds returns the kinds of item that are present.
+func (v *View) Kinds(ctx context.Context) ([]string, error) {
+	return v.store.strings(ctx, "SELECT DISTINCT kind FROM items WHERE "+v.visible("items"))
+}
+
+// Referenced returns those of the ids that some link names.
+func (v *View) Referenced(ctx context.Context, ids []string) (map[string]bool, error) {
+	return v.store.setOf(ctx, "SELECT DISTINCT target FROM edges WHERE target IN ? AND "+v.visible("edges"), ids)
+}
+
+func (s *Store) setOf(ctx context.Context, query string, values []string, args ...any) (map[string]bool, error) {
+	found := map[string]bool{}
+	err := s.eachOf(ctx, func(rows *sql.Rows) error {
+		var value string
+		err := rows.Scan(&value)
+		found[value] = true
+		return err
+	}, query, values, args...)
+	return found, err
+}
+
+// Sources returns the data sources that have these ids.
+func (v *View) Sources(ctx context.Context, ids []string) ([]*Item, error) {
+	items, err := v.itemsOf(ctx, "id", ids)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(items, func(i *Item) bool { return i.WorkspaceID != "" }), nil
+}

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"time"
+)
+
+// Sighting is a workspace as one scan saw it.
+type Sighting struct {
+	WorkspaceID string
+	// RawHash is of the bytes as they came, and Hash of their content.
+	RawHash, Hash string
+}
+
+// KnownBytes finds the workspace that was last seen as exactly these bytes.
+func (in *Intake) KnownBytes(ctx context.Context, rawHash string) (Sighting, bool, error) {
+	s := Sighting{RawHash: rawHash}
+	if in.Head.Snapshot == 0 {
+		return s, false, nil
+	}
+	err := in.store.row(context.WithoutCancel(ctx), `SELECT workspace_id, hash FROM sightings WHERE raw_hash = ? AND tenant + 0 = ?`,
+		rawHash, in.Head.tenant).Scan(&s.WorkspaceID, &s.Hash) // "+ 0" keeps the plan off the index by age
+	if errors.Is(err, sql.ErrNoRows) {
+		return s, false, nil
+	}
+	return s, err == nil, err
+}
+
+// Observation is one look at a tenant.
+type Observation struct {
+	At   time.Time
+	Seen []Sighting
+	// Whole says that the look included a complete listing of the tenant.
+	Whole bool
+	// Change describes the draft to publish. It is nil if nothing had changed.
+	Change *Snapshot
+}
+
+// Publish records an observation and, in the same transaction, makes the draft visible.
+func (in *Intake) Publish(ctx context.Context, o Observation) error {
+	state := in.Head
+	if o.Change != nil {
+		state = in.Draft()
+		if err := in.updateMissing(ctx); err != nil {
+			return err
+		}
+	}
+	oldest, err := state.oldestUnseen(ctx, o)
+	if err != nil {
+		return err
+	}
+	err = in.store.write(ctx, func(tx *transaction) error {
+		if err := in.recordSnapshot(tx, o); err != nil {
+			return err
+		}
+		return tx.insert("observations (tenant, observed_at, snapshot, oldest_at, whole)",
+			"ON CONFLICT (tenant, observed_at, snapshot) DO UPDATE SET oldest_at = excluded.oldest_at, whole = excluded.whole",
+			[]any{state.tenant, toMillis(o.At), state.Snapshot, oldest, toFlag(o.Whole || in.Head.Whole)})
+	})
+	if err != nil {
+		// A commit can succeed and still report an error, so only the next intake may discard the draft.
+		in.drafting = false
+		return err
+	}
+	in.drafting = in.drafting && o.Change == nil
+	state.Observed, state.Oldest, state.Whole = o.At, fromMillis(oldest), o.Whole || in.Head.Whole
+	in.Head = state
+	return in.recordSightings(ctx, o)
+}
+
+func (in *Intake) recordSnapshot(tx *transaction, o Observation) error {
+	c := o.Change
+	if c == nil {
+		return nil
+	}
+	if err := in.endDraft(tx); err != nil {
+		return err
+	}
+	return tx.insert("snapshots (tenant, number, taken_at, origin, workspaces, added, changed, deleted)", "",
+		[]any{in.Head.tenant, in.next(), toMillis(o.At), c.Origin, c.Workspaces, c.Added, c.Changed, c.Deleted})
+}
+
+// oldestUnseen finds when the stalest live workspace outside the observation was seen.
+func (v *View) oldestUnseen(ctx context.Context, o Observation) (int64, error) {
+	seen := make(map[string]bool, len(o.Seen))
+	for _, s := range o.Seen {
+		seen[s.WorkspaceID] = true
+	}
+	oldest := toMillis(o.At)
+	err := v.store.each(ctx, func(rows *sql.Rows) error {
+		var id string
+		var at int64
+		err := rows.Scan(&id, &at)
+		if !seen[id] {
+			oldest = min(oldest, at)
+		}
+		return err
+	}, `SELECT workspace_id, seen_at FROM sightings WHERE tenant = ? AND EXISTS (
+			SELECT 1 FROM items WHERE items.id = sightings.workspace_id AND deleted_at = 0 AND `+v.visible("items")+`)
+		ORDER BY seen_at LIMIT ?`, v.tenant, len(seen)+1)
+	return oldest, err
+}
+
+// recordSightings runs after publishing, in slices. Stopping half way only makes workspaces look older.
+func (in *Intake) recordSightings(ctx context.Context, o Observation) error {
+	const perSlice = 5000
+	for chunk := range slices.Chunk(o.Seen, perSlice) {
+		var rows []any
+		for _, s := range chunk {
+			rows = append(rows, s.WorkspaceID, in.Head.tenant, s.RawHash, s.Hash, toMillis(o.At))
+		}
+		err := in.store.write(ctx, func(tx *transaction) error {
+			return tx.insert("sightings (workspace_id, tenant, raw_hash, hash, seen_at)", `ON CONFLICT (workspace_id, tenant)
+				DO UPDATE SET raw_hash = excluded.raw_hash, hash = excluded.hash, seen_at = excluded.seen_at`, rows)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
