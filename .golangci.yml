@@ -31,9 +31,56 @@ linters:
       require-explanation: true
       require-specific: true
     depguard:
+      # Data flows down this list: each package may be imported only by those after it.
+      # The reasons are in docs/architecture.md.
       rules:
-        all:
-          deny: [{pkg: io/ioutil, desc: old}]
+        tabular:
+          files: ["**/internal/estate/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/tabular, desc: it comes later in the layers}]
+        answer:
+          files: ["**/internal/{estate,tabular}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/answer, desc: it comes later in the layers}]
+        config:
+          files: ["**/internal/{estate,tabular,answer}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/config, desc: it comes later in the layers}]
+        read:
+          files: ["**/internal/{estate,tabular,answer,config}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/read, desc: it comes later in the layers}]
+        microsoft:
+          files: ["**/internal/{estate,tabular,answer,config,read}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/microsoft, desc: it comes later in the layers}]
+        store:
+          files: ["**/internal/{estate,tabular,answer,config,read,microsoft}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/store, desc: it comes later in the layers}]
+        ingest:
+          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/ingest, desc: it comes later in the layers}]
+        catalog:
+          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/catalog, desc: it comes later in the layers}]
+        impact:
+          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/impact, desc: it comes later in the layers}]
+        app:
+          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog,impact}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/app, desc: it comes later in the layers}]
+        render:
+          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog,impact,app}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/render, desc: it comes later in the layers}]
+        diagram:
+          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog,impact,app,render}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/diagram, desc: it comes later in the layers}]
+        cli:
+          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog,impact,app,render,diagram}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/cli, desc: it comes later in the layers}]
+        simulator-stands-alone:
+          files: ["**/internal/simulator/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/headwater-bi/headwater/internal/simulator, github.com/headwater-bi/headwater/internal/testenv]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal, desc: "it shares no types with what it tests, so one mistake cannot agree with itself"}]
+        simulator-is-for-the-demo:
+          files: ["**/internal/**", "!**/internal/{app,simulator}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/simulator, desc: only the demo and tests use it}]
 formatters:
   enable: [gofmt]
 issues:

@@ -12,7 +12,7 @@ import (
 )
 
 func writeJSON(w io.Writer, a answer.Parts) error {
-	text, err := json.Marshal(&a,
+	err := json.MarshalWrite(hazardEscaper{w}, &a,
 		json.Deterministic(true),
 		jsontext.WithIndent("  "),
 		jsontext.AllowInvalidUTF8(true),
@@ -21,8 +21,16 @@ func writeJSON(w io.Writer, a answer.Parts) error {
 	if err != nil {
 		return fmt.Errorf("write JSON: %w", err)
 	}
-	_, err = w.Write(append(escapeHazards(text), '\n'))
+	_, err = io.WriteString(w, "\n")
 	return err
+}
+
+// hazardEscaper relies on the encoder writing whole tokens, so that no character is split.
+type hazardEscaper struct{ w io.Writer }
+
+func (e hazardEscaper) Write(text []byte) (int, error) {
+	_, err := e.w.Write(escapeHazards(text))
+	return len(text), err
 }
 
 // escapeHazards escapes what JSON allows in a string but a terminal would obey.

@@ -40,7 +40,7 @@ func openSQLite(dir string, create bool) (*Store, error) {
 			return nil, fmt.Errorf("cannot create the store in %s: %w", dir, err)
 		}
 	}
-	db, err := sql.Open("sqlite", e.source())
+	db, err := sql.Open("sqlite", e.source(create))
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func createPrivate(path string) error {
 	return file.Close()
 }
 
-func (e sqliteEngine) source() string {
+func (e sqliteEngine) source(writing bool) string {
 	if e.absent {
 		return ":memory:"
 	}
@@ -74,10 +74,15 @@ func (e sqliteEngine) source() string {
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path // a Windows drive
 	}
+	// A question reads most pages once, and filling a large cache with them costs it a third of its time.
+	cache := "cache_size(-1000)"
+	if writing {
+		cache = "cache_size(-24000)"
+	}
 	options := url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(60000)", "synchronous(FULL)", "cache_size(-32000)", "temp_store(MEMORY)",
-			"wal_autocheckpoint(4000)", "journal_size_limit(33554432)"},
+		"_pragma": {"busy_timeout(60000)", "synchronous(FULL)", cache, "temp_store(MEMORY)",
+			"wal_autocheckpoint(8000)", "journal_size_limit(33554432)"},
 	}
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
 }
@@ -104,7 +109,7 @@ func (sqliteEngine) migration(ddl string) string {
 }
 
 func (sqliteEngine) prepare(ctx context.Context, db *sql.DB) error {
-	_, err := db.ExecContext(ctx, `PRAGMA page_size = 8192; PRAGMA journal_mode = WAL`)
+	_, err := db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
 	return err
 }
 

@@ -88,7 +88,7 @@ func isGone(workspace *estate.Item, items int) bool {
 func holdsItems(key, value jsondoc.Node) bool {
 	name := strings.ToLower(key.Text())
 	if _, known := knownKinds[name]; known {
-		return true
+		return !value.Absent()
 	}
 	if _, wrapped := value.Unwrapped(); !value.IsArray() && !wrapped {
 		return false

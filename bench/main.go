@@ -1,0 +1,112 @@
+// Bench times Headwater beside its peers on the reference tenant, as whole
+// processes in alternating runs, after checking its answers. See docs/performance.md.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+func main() {
+	b := &bench{ctx: context.Background()}
+	flag.StringVar(&b.work, "work", filepath.Join(os.TempDir(), "headwater-bench"), "folder for the tenant, which is made once, and the stores")
+	flag.StringVar(&b.shared, "shared", filepath.Join("..", "shared", "bench"), "folder of the tenant generator and the peers' scripts")
+	flag.StringVar(&b.duckdb, "duckdb", "duckdb", "the DuckDB command")
+	flag.IntVar(&b.rounds, "rounds", 5, "runs of each long job; short ones run five times as often")
+	only := flag.String("only", "", "comma-separated suites to run (default all)")
+	flag.Parse()
+	if err := b.run(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' })); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+type bench struct {
+	ctx                  context.Context
+	work, shared, duckdb string
+	rounds               int
+	truth                truth
+	missed               int
+}
+
+type suite struct {
+	name string
+	run  func() error
+}
+
+func (b *bench) run(only []string) error {
+	if err := b.prepare(); err != nil {
+		return err
+	}
+	fmt.Printf("%s/%s, %d cores, %s\n\n| Measure | Headwater | Peer | Result | Target | |\n|---|---|---|---|---|---|\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	for _, s := range []suite{{"scans", b.scans}} {
+		if len(only) > 0 && !slices.Contains(only, s.name) {
+			continue
+		}
+		if err := s.run(); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	if b.missed > 0 {
+		return fmt.Errorf("targets missed: %d", b.missed)
+	}
+	return nil
+}
+
+func (b *bench) prepare() (err error) {
+	if b.shared, err = filepath.Abs(b.shared); err != nil {
+		return err
+	}
+	if b.work, err = filepath.Abs(b.work); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(b.work, 0o750); err != nil {
+		return err
+	}
+	if _, err := (job{args: []string{"go", "build", "-o", b.program(), "./cmd/headwater"}}).run(b.ctx, ""); err != nil {
+		return err
+	}
+	if _, err := os.Stat(b.path("data", "truth.json")); err != nil {
+		fmt.Fprintln(os.Stderr, "making the reference tenant, which takes about two minutes")
+		generate := job{args: []string{"python3", filepath.Join(b.shared, "gen_tenant.py"),
+			"--workspaces", "5000", "--events", "1000000", "--seed", "1", "--changed", "0.02", "--out", "data"}}
+		if _, err := generate.run(b.ctx, b.work); err != nil {
+			return err
+		}
+	}
+	return b.readTruth()
+}
+
+func (b *bench) path(parts ...string) string {
+	return filepath.Join(append([]string{b.work}, parts...)...)
+}
+func (b *bench) program() string { return b.path("headwater.exe") }
+
+func (b *bench) headwater(store string, args ...string) job {
+	return job{args: append([]string{b.program(), "--data", store}, args...)}
+}
+
+func (b *bench) duck(database, script string) job {
+	return job{args: []string{b.duckdb, database, "-f", filepath.Join(b.shared, "peers", script)}}
+}
+
+// report prints one row. The result must be at most the limit.
+func (b *bench) report(measure, ours, peer string, result, limit float64, unit string) {
+	verdict := "met"
+	if result > limit {
+		verdict = "MISSED"
+		b.missed++
+	}
+	fmt.Printf("| %s | %s | %s | %.3g%s | at most %.3g%s | %s |\n", measure, ours, peer, result, unit, limit, unit, verdict)
+}
+
+func (b *bench) reportRatio(measure string, ours, peer runs, limit float64) {
+	b.report(measure, ours.String(), peer.String(), ours.over(peer), limit, "×")
+}
