@@ -10,6 +10,7 @@ import (
 
 // Question is one read-only question, described well enough for a face to offer it.
 type Question struct {
+	// Name is one word, or two for a question in a family: "admin refreshes".
 	Name string
 	// Brief fits on a line. Help and Example may be empty.
 	Brief, Help, Example string

@@ -1,6 +1,8 @@
 package app
 
 import (
+	"slices"
+
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/impact"
 )
@@ -9,6 +11,10 @@ const itemHelp = "ITEM is an id, a Power BI address, a name, or Workspace/Name."
 
 // Questions lists every question. Adding one here gives it a command and every output format.
 func Questions() []Question {
+	return slices.Concat(inventoryQuestions(), activityQuestions(), factQuestions())
+}
+
+func inventoryQuestions() []Question {
 	return []Question{
 		{
 			Name:  "impact",

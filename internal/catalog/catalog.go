@@ -93,7 +93,7 @@ func (s Scope) Entry(item *store.Item, workspaces Workspaces) Entry {
 		Owner: answer.Text(item.Owner), Endorsement: answer.Text(item.Endorsement),
 	}
 	if item.WorkspaceID != "" {
-		e.URL = answer.Text(item.URL(strings.TrimRight(s.Settings.Portal, "/")))
+		e.URL = answer.Text(item.URL(s.Settings.Portal()))
 	}
 	return e
 }

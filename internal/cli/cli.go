@@ -103,7 +103,7 @@ changes, and whom to tell. To see it at work on a fictional company, run: headwa
 	root.AddGroup(&cobra.Group{ID: groupData, Title: "Getting data in:"}, &cobra.Group{ID: groupQuestions, Title: "Questions:"})
 	root.AddCommand(s.demoCommand(), s.importCommand(), s.verifyCommand())
 	for _, q := range app.Questions() {
-		root.AddCommand(s.questionCommand(q))
+		addQuestion(root, q.Name, s.questionCommand(q))
 	}
 	return root
 }

@@ -45,6 +45,26 @@ func (s *invocation) questionCommand(q app.Question) *cobra.Command {
 	return command
 }
 
+// addQuestion puts a question of a family under the family's command.
+func addQuestion(root *cobra.Command, name string, command *cobra.Command) {
+	familyName, member, inFamily := strings.Cut(name, " ")
+	if !inFamily {
+		root.AddCommand(command)
+		return
+	}
+	family, _, err := root.Find([]string{familyName})
+	if err != nil || family == root {
+		family = &cobra.Command{Use: familyName, Short: "List", GroupID: groupQuestions, Args: cobra.NoArgs,
+			RunE: func(c *cobra.Command, _ []string) error { return c.Help() }}
+		root.AddCommand(family)
+	} else {
+		family.Short += ","
+	}
+	family.Short += " " + member
+	command.Use, command.GroupID = strings.TrimPrefix(command.Use, familyName+" "), ""
+	family.AddCommand(command)
+}
+
 func indent(text string) string {
 	if text == "" {
 		return ""

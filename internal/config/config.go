@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -21,11 +22,16 @@ type Settings struct {
 	// Data is the folder of the embedded store.
 	Data string `yaml:"data"`
 	// Database is a PostgreSQL URL, used instead of Data.
-	Database string `yaml:"database"`
-	Tenant   string `yaml:"tenant"`
-	// Portal is where links to items lead.
-	Portal string `yaml:"portal"`
-	Risk   Risk   `yaml:"risk"`
+	Database string  `yaml:"database"`
+	Tenant   string  `yaml:"tenant"`
+	SignIn   SignIn  `yaml:"sign_in"`
+	Network  Network `yaml:"network"`
+	Collect  Collect `yaml:"collect"`
+	Privacy  Privacy `yaml:"privacy"`
+	Usage    Usage   `yaml:"usage"`
+	Risk     Risk    `yaml:"risk"`
+	// Labels names sensitivity labels by id, where Microsoft Graph cannot be asked.
+	Labels map[string]string `yaml:"labels"`
 }
 
 // Risk is the rubric for a change. A threshold of 0 switches its rule off.
@@ -40,9 +46,12 @@ type Risk struct {
 // Defaults returns the settings that hold when nothing is configured.
 func Defaults() Settings {
 	return Settings{
-		Tenant: "default",
-		Portal: "https://app.powerbi.com",
-		Risk:   Risk{HighReports: 10, HighWorkspaces: 3, HighCertified: true, MediumOtherWorkspace: true, MediumOtherOwner: true},
+		Tenant:  "default",
+		Network: Network{Cloud: "public", Timeout: time.Minute},
+		Collect: defaultCollect(),
+		Privacy: defaultPrivacy(),
+		Usage:   defaultUsage(),
+		Risk:    Risk{HighReports: 10, HighWorkspaces: 3, HighCertified: true, MediumOtherWorkspace: true, MediumOtherOwner: true},
 	}
 }
 
@@ -67,6 +76,9 @@ func Load(path string, getenv func(string) string) (Settings, error) {
 	if getenv(envPrefix+"DATA") != "" {
 		s.Database = "" // naming a folder is choosing the embedded store
 	}
+	if ids := getenv("PBI_WORKSPACE_IDS"); strings.TrimSpace(ids) != "" {
+		s.Collect.Workspaces = splitList(ids)
+	}
 	return s, s.readEnvironment(getenv)
 }
 
@@ -80,8 +92,10 @@ func (s *Settings) readYAML(data []byte, dir string) error {
 	if err := readMapping(root.Content[0], s.fields(), ""); err != nil {
 		return err
 	}
-	if s.Data != "" && !filepath.IsAbs(s.Data) {
-		s.Data = filepath.Join(dir, s.Data)
+	for _, path := range []*string{&s.Data, &s.SignIn.SecretFile, &s.SignIn.CertificateFile, &s.SignIn.FederatedTokenFile, &s.Network.CAFile} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(dir, *path)
+		}
 	}
 	return nil
 }
@@ -90,6 +104,9 @@ func explainSyntax(err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal") { //nolint:misspell // the library's spelling
 		message += ` (put Windows paths in single quotes: 'C:\Data')`
+	}
+	if strings.Contains(message, "cannot start any token") || strings.Contains(message, "mapping values are not allowed") {
+		message += " (indent with ordinary spaces, not tabs, and put one after each colon)"
 	}
 	return errors.New(message)
 }

@@ -40,7 +40,7 @@ func (f field) set(text string) error {
 		*target = text
 		return f.allows(text)
 	case *[]string:
-		*target = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; \t\r\n", r) })
+		*target = splitList(text)
 		return f.allows(*target...)
 	case *int:
 		n, err := strconv.Atoi(text)
@@ -61,6 +61,11 @@ func (f field) set(text string) error {
 		return errors.New("it is a section, with settings of its own on the lines below")
 	}
 	return nil
+}
+
+// splitList reads values between commas, semicolons or spaces, and also a JSON array.
+func splitList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; \t\r\n[]\"'", r) })
 }
 
 func (f field) allows(values ...string) error {

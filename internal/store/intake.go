@@ -37,7 +37,7 @@ func (s *Store) BeginIntake(ctx context.Context, tenant string, waiting func()) 
 }
 
 func (in *Intake) begin(ctx context.Context, name string) error {
-	tenant, err := in.store.ensureTenant(ctx, name)
+	tenant, err := in.store.createTenant(ctx, name)
 	if err != nil {
 		return err
 	}

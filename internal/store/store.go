@@ -93,14 +93,19 @@ func (s *Store) tenantID(ctx context.Context, name string) (int, error) {
 	return id, err
 }
 
-// ensureTenant must be called with a lock that every creator of tenants takes.
-func (s *Store) ensureTenant(ctx context.Context, name string) (int, error) {
-	id, err := s.tenantID(ctx, name)
-	if err != nil || id != 0 {
+// createTenant returns a tenant's id, storing the tenant first if it is new.
+func (s *Store) createTenant(ctx context.Context, name string) (id int, err error) {
+	if id, err = s.tenantID(ctx, name); err != nil || id != 0 {
 		return id, err
 	}
+	unlock, err := s.engine.lock(ctx, s.db, "migration", func() {})
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
 	err = s.write(ctx, func(tx *transaction) error {
-		return tx.exec(`INSERT INTO tenants (id, name) SELECT COALESCE(MAX(id), 0) + 1, ? FROM tenants`, name)
+		// SQLite needs the WHERE to tell ON CONFLICT from a join's ON.
+		return tx.exec(`INSERT INTO tenants (id, name) SELECT COALESCE(MAX(id), 0) + 1, ? FROM tenants WHERE 1 = 1 ON CONFLICT DO NOTHING`, name)
 	})
 	if err != nil {
 		return 0, err

@@ -1,0 +1,3 @@
+package app
+
+func activityQuestions() []Question { return nil }

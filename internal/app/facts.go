@@ -1,0 +1,3 @@
+package app
+
+func factQuestions() []Question { return nil }
