@@ -1,0 +1,138 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/read/admin"
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+// GapPartialList is reported for saved pages that are not the whole of their list.
+const GapPartialList = "partial_list"
+
+// FactRow is what an import did with the saved pages of one list.
+type FactRow struct {
+	At      answer.Time   `json:"at" table:"Date"`
+	DatedBy string        `json:"dated_by" table:"Dated by"`
+	Stream  estate.Stream `json:"stream" table:"Admin data"`
+	Subject answer.Text   `json:"subject" table:"Item,omitempty"`
+	// Outcome is "stored" or "unchanged".
+	Outcome string `json:"outcome" table:"Outcome"`
+	Files   int    `json:"files" table:"Files"`
+	// Entries counts those in the files, each once.
+	Entries int `json:"entries" table:"Entries"`
+}
+
+// factStep is one day's batches for one fact: pages saved minutes apart are one listing.
+type factStep struct {
+	at      time.Time
+	datedBy string
+	batches []savedBatch
+}
+
+// commit stores what was staged. Any Refusal comes before its first write.
+func (f *factImport) commit(ctx context.Context, s *store.Store, tenant string, at time.Time, full bool) ([]FactRow, []answer.Gap, error) {
+	if err := f.resolveItem(ctx, s, tenant); err != nil {
+		return nil, nil, err
+	}
+	steps, err := f.plan(at, time.Now().UTC().Truncate(time.Millisecond))
+	if err != nil {
+		return nil, nil, err
+	}
+	var rows []FactRow
+	gaps := slices.Clone(f.gaps)
+	for _, st := range steps {
+		row, err := st.put(ctx, s, tenant, full)
+		if err != nil {
+			return rows, gaps, err
+		}
+		rows = append(rows, row)
+		if !st.ends() {
+			gaps = append(gaps, answer.Gap{Kind: GapPartialList, Subject: row.Subject,
+				Reason: fmt.Sprintf("The %s in %s are only part of their list, so nothing was removed.", row.Stream.Noun(), st.batches[0].file.Path)})
+		}
+	}
+	return rows, gaps, nil
+}
+
+func (f *factImport) plan(at, now time.Time) ([]*factStep, error) {
+	var singles, steps []*factStep
+	for _, b := range f.batches {
+		dated, err := date(&input{File: b.file}, at, now)
+		if err != nil {
+			return nil, err
+		}
+		singles = append(singles, &factStep{dated.at, dated.datedBy, []savedBatch{b}})
+	}
+	byFact := func(a, b *factStep) int {
+		return cmp.Or(cmp.Compare(a.batches[0].Stream, b.batches[0].Stream), cmp.Compare(a.batches[0].Subject, b.batches[0].Subject))
+	}
+	slices.SortStableFunc(singles, func(a, b *factStep) int { return cmp.Or(byFact(a, b), a.at.Compare(b.at)) })
+	for _, single := range singles {
+		last := len(steps) - 1
+		if last < 0 || byFact(steps[last], single) != 0 || !sameDay(steps[last].at, single.at) {
+			steps = append(steps, single)
+			continue
+		}
+		single.batches = append(steps[last].batches, single.batches...)
+		steps[last] = single
+	}
+	return steps, nil
+}
+
+// ends reports whether the last page is among the batches.
+func (st *factStep) ends() bool {
+	return slices.ContainsFunc(st.batches, func(b savedBatch) bool { return b.Ends })
+}
+
+func (st *factStep) addTo(listing *admin.Listing) *admin.Listing {
+	for _, b := range st.batches {
+		listing.Add(b.Entries...)
+	}
+	return listing
+}
+
+func (st *factStep) put(ctx context.Context, s *store.Store, tenant string, full bool) (FactRow, error) {
+	fact := store.Fact{Stream: st.batches[0].Stream, Subject: st.batches[0].Subject, Seen: st.at, Partial: !st.ends()}
+	row := FactRow{
+		At: answer.Time(st.at), DatedBy: st.datedBy, Stream: fact.Stream, Subject: answer.Text(fact.Subject),
+		Outcome: "unchanged", Files: len(st.batches), Entries: st.addTo(admin.NewListing(fact.Stream)).Len(),
+	}
+	listing := admin.NewListing(fact.Stream)
+	if !full || fact.Partial {
+		view, err := s.View(ctx, tenant, st.at)
+		if err != nil {
+			return row, err
+		}
+		complete, err := addHeld(ctx, view, fact.Stream, fact.Subject, listing)
+		if err != nil {
+			return row, err
+		}
+		fact.Partial = fact.Partial && !complete
+	}
+	changed, err := putListing(ctx, s, tenant, fact, st.addTo(listing))
+	if changed {
+		row.Outcome = "stored"
+	}
+	return row, err
+}
+
+// addHeld adds the stored entries of a fact to a listing, and reports whether they are a complete list.
+func addHeld(ctx context.Context, view *store.View, stream estate.Stream, subject string, listing *admin.Listing) (complete bool, err error) {
+	facts, err := view.Facts(ctx, stream, []string{subject})
+	held, found := facts[subject]
+	if err != nil || !found {
+		return false, err
+	}
+	data, err := held.Data.Unpack()
+	if err != nil {
+		return false, err
+	}
+	return !held.Partial, listing.AddPage(data)
+}
