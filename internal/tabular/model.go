@@ -9,6 +9,14 @@ type Model struct {
 	// Expressions are the shared Power Query queries and parameters.
 	Expressions []Expression
 	Roles       []Role
+
+	// RelationshipsKnown is true for a model read from its definition. A scan has no
+	// relationships, nor any other part set apart like this in these types, so there
+	// their absence means nothing.
+	RelationshipsKnown bool
+	Relationships      []Relationship
+	Functions          []Function
+	DataSources        []DataSource
 }
 
 // Table is a table with its fields.
@@ -21,6 +29,18 @@ type Table struct {
 	Measures    []Measure
 	// Sources hold one text per partition: M, DAX, or the bare name of a table elsewhere.
 	Sources []string
+
+	LineageTag string
+	Partitions []Partition
+	// RefreshSource is the M from which an incremental refresh policy makes partitions.
+	RefreshSource string
+	// RefreshPolling is the M with which that policy detects changes.
+	RefreshPolling string
+	// DetailRows is DAX: the default for the table's measures.
+	DetailRows       string
+	Hierarchies      []Hierarchy
+	Calendars        []Calendar
+	CalculationGroup *CalculationGroup
 }
 
 // Column is a column; a calculated one has a DAX expression.
@@ -30,6 +50,17 @@ type Column struct {
 	Hidden      bool
 	DataType    string
 	Expression  string
+	// Calculated says that the column has an expression, even if that was withheld.
+	Calculated bool
+
+	LineageTag string
+	// SourceColumn names the partition's column. In a calculated table it is DAX: [Name] or Table[Name].
+	SourceColumn string
+	SortBy       string
+	GroupBy      []string
+	Variations   []Variation
+	// AlternateOf is what an aggregation column summarises. A row count names only a table.
+	AlternateOf ColumnName
 }
 
 // Measure is a named DAX expression.
@@ -38,6 +69,12 @@ type Measure struct {
 	Description string
 	Hidden      bool
 	Expression  string
+
+	LineageTag string
+	// FormatExpression and DetailRows are DAX.
+	FormatExpression string
+	DetailRows       string
+	KPI              KPI
 }
 
 // Expression is a named M expression. Its text can hold credentials.
@@ -45,6 +82,8 @@ type Expression struct {
 	Name        string
 	Description string
 	Text        string
+
+	LineageTag string
 }
 
 // Role is a security role.
@@ -53,6 +92,9 @@ type Role struct {
 	Permission string
 	Members    []string
 	Filters    []Filter
+
+	// Denied are the columns, or whole tables, that object-level security hides.
+	Denied []ColumnName
 }
 
 // Filter is a role's DAX condition on the rows of one table.
