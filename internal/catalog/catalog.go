@@ -29,7 +29,37 @@ func NewAnswer[S, R any](s Scope) answer.Answer[S, R] {
 	if reason := s.whyEmpty(); reason != "" {
 		a.Gaps = append(a.Gaps, answer.Gap{Kind: "no_data", Reason: reason})
 	}
+	for _, spot := range s.View.BlindSpots {
+		if spot.Kind != store.PersonalLeftOut {
+			a.Gaps = append(a.Gaps, blindGap(spot))
+		}
+	}
+	a.Gaps = answer.SortGaps(a.Gaps)
 	return a
+}
+
+func blindGap(spot store.BlindSpot) answer.Gap {
+	return answer.Gap{Kind: spot.Kind, Subject: answer.Text(spot.Subject), Reason: spot.Reason}
+}
+
+// Incomplete reports whether workspaces that should have been scanned have not been.
+func (s Scope) Incomplete() bool {
+	return slices.ContainsFunc(s.View.BlindSpots, func(b store.BlindSpot) bool { return b.Kind == store.Unfinished || b.Kind == store.ScanFailed })
+}
+
+// ReachGaps says which workspaces were never looked in, for answers about what depends on something.
+func (s Scope) ReachGaps() []answer.Gap {
+	var gaps []answer.Gap
+	for _, spot := range s.View.BlindSpots {
+		if spot.Kind == store.PersonalLeftOut {
+			gaps = append(gaps, blindGap(spot))
+		}
+	}
+	if !s.View.Whole && len(s.View.BlindSpots) == 0 {
+		gaps = append(gaps, answer.Gap{Kind: store.Limited,
+			Reason: "Only the workspaces stored so far were checked. If a scan is the whole tenant, import it with --full."})
+	}
+	return gaps
 }
 
 func (s Scope) whyEmpty() string {

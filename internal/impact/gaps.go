@@ -36,11 +36,7 @@ func scanGaps(s catalog.Scope) []answer.Gap {
 		{Kind: "outside_consumers", Reason: "A scan cannot see Excel workbooks, embedded applications or XMLA clients, and any of them may depend on this."},
 		{Kind: "scan_age", Reason: s.ScanAge() + " Later changes are not included."},
 	}
-	if !s.View.Whole {
-		gaps = append(gaps, answer.Gap{Kind: "partial_scan",
-			Reason: "Only the workspaces stored so far were checked. If a scan is the whole tenant, import it with --full."})
-	}
-	return gaps
+	return append(gaps, s.ReachGaps()...)
 }
 
 func (a *assessment) addSubjectGaps(ctx context.Context) error {

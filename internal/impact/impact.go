@@ -130,7 +130,7 @@ func (a *assessment) summarise() {
 	*sum = Summary{
 		Item: a.Entry(g.Root, g.Workspaces), Dependants: len(g.Order), Kinds: t.kinds,
 		Reports: t.kinds[string(estate.Report)], OtherWorkspaces: len(t.otherWorkspaces), Certified: t.certified,
-		People: len(a.contacts), SystemItems: g.SystemItems, ScanAgeDays: a.DaysOld(),
+		People: len(a.contacts), SystemItems: g.SystemItems, ScanAgeDays: a.DaysOld(), Partial: a.Incomplete(),
 	}
 	sum.Risk, sum.RiskReasons = rate(a.Settings.Risk, t)
 }

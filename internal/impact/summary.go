@@ -7,6 +7,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/store"
 )
 
 // Summary is the verdict on a change.
@@ -27,6 +28,8 @@ type Summary struct {
 	// Unchecked counts the nearby items that may depend on it unseen, and UncheckedElsewhere the rest.
 	Unchecked          int `json:"unchecked"`
 	UncheckedElsewhere int `json:"unchecked_elsewhere"`
+	// Partial is true while some of the tenant's workspaces have not been scanned, or could not be.
+	Partial bool `json:"partial"`
 	// SystemItems counts the dependants that the service made for itself, which are left out.
 	SystemItems int `json:"system_items"`
 	ScanAgeDays int `json:"scan_age_days"`
@@ -52,6 +55,8 @@ func (s Summary) Trips(level string, allowUnknown bool) string {
 		return fmt.Sprintf("the risk is %s: %s", s.Risk.Title(), strings.Join(s.RiskReasons, "; "))
 	case s.Unchecked > 0 && !allowUnknown:
 		return answer.Count(s.Unchecked, "item") + " could not be checked; --allow-unknown lets that pass"
+	case s.Partial && !allowUnknown:
+		return "some workspaces have not been scanned; --allow-unknown lets that pass"
 	}
 	return ""
 }
@@ -59,6 +64,9 @@ func (s Summary) Trips(level string, allowUnknown bool) string {
 func (a *assessment) narrate(paragraphOnly bool) {
 	s := &a.impact.Summary
 	s.Sentence, s.Paragraph, s.paragraphOnly = a.sentence(), a.paragraph(), paragraphOnly
+	if s.Partial {
+		s.Sentence = strings.TrimSuffix(s.Sentence, ".") + " (partial: some workspaces have not been scanned)."
+	}
 }
 
 func (a *assessment) subjectPhrase() string {
@@ -113,6 +121,15 @@ func (a *assessment) paragraph() string {
 	}
 	if unchecked := s.Unchecked + s.UncheckedElsewhere; unchecked > 0 {
 		sentences = append(sentences, catalog.Sentence("%s could not be checked, and may be affected too", answer.Count(unchecked, "other item")))
+	}
+	for _, gap := range a.impact.Gaps {
+		if gap.Kind == store.PersonalLeftOut || gap.Kind == store.Limited {
+			sentences = append(sentences, "The inventory may not cover every workspace.")
+			break
+		}
+	}
+	if s.Partial {
+		sentences = append(sentences, "Some workspaces have not been scanned, so this is a partial answer.")
 	}
 	sentences = append(sentences, a.ScanAge(),
 		"It does not show Excel workbooks, embedded applications or other outside tools, so ask whether anyone uses those.")

@@ -19,13 +19,17 @@ const (
 	datedByFlag = "--at"
 	datedByPath = "path"
 	datedByNow  = "now"
+	// A collection looks at the tenant even when it finds no change, which an undated file does not show.
+	datedByCollection = "collection"
 )
 
 const day = 24 * time.Hour
 
 // step is the inputs that make up one snapshot.
 type step struct {
-	at      time.Time
+	at time.Time
+	// began is when a collected scan looked at its workspaces, a little before it is published.
+	began   time.Time
 	datedBy string
 	inputs  []*input
 	// workspaces and sources hold the version of each that wins.

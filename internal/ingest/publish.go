@@ -154,7 +154,7 @@ func (s *stager) publish(ctx context.Context, st *step, progress func(done, tota
 	if err != nil {
 		return outcome{}, err
 	}
-	observation := store.Observation{At: st.at, Whole: st.listing != nil}
+	observation := store.Observation{At: st.at, Began: st.began, Whole: st.listing != nil}
 	for _, id := range st.workspaceIDs() {
 		observation.Seen = append(observation.Seen, st.workspaces[id].Sighting)
 	}

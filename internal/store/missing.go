@@ -45,13 +45,16 @@ func (in *Intake) updateMissing(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	before, err := in.Head.Missing(ctx)
+	var before map[string]bool
+	if in.Head.Snapshot > 0 {
+		before, err = in.store.setOf(ctx, "SELECT id FROM missing WHERE id IN ? AND "+in.Head.visible("missing"), slices.Collect(maps.Keys(suspects)))
+	}
 	if err != nil {
 		return err
 	}
 	return in.writeDraft(ctx, func(tx *transaction) error {
-		for _, id := range before {
-			if _, touched := suspects[id]; touched && !missing[id] {
+		for id := range before {
+			if !missing[id] {
 				err := tx.exec(`UPDATE missing SET valid_to = ? WHERE tenant = ? AND id = ? AND valid_to = ?`, in.next(), in.Head.tenant, id, forever)
 				if err != nil {
 					return err

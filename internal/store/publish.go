@@ -31,13 +31,43 @@ func (in *Intake) KnownBytes(ctx context.Context, rawHash string) (Sighting, boo
 
 // Observation is one look at a tenant.
 type Observation struct {
-	At   time.Time
-	Seen []Sighting
+	At time.Time
+	// Began is when the workspaces were seen, if that was before At.
+	Began time.Time
+	Seen  []Sighting
 	// Whole says that the look included a complete listing of the tenant.
 	Whole bool
 	// Change describes the draft to publish. It is nil if nothing had changed.
 	Change *Snapshot
 }
+
+func (o Observation) seenAt() int64 {
+	if o.Began.IsZero() {
+		return toMillis(o.At)
+	}
+	return toMillis(o.Began)
+}
+
+// SeenSince returns those of the workspaces that have been seen at or after a time.
+func (in *Intake) SeenSince(ctx context.Context, ids []string, since time.Time) (map[string]bool, error) {
+	return in.store.seenSince(ctx, in.Head.tenant, ids, since)
+}
+
+// Confirm records that workspaces were unchanged at a time, without a scan of them.
+func (in *Intake) Confirm(ctx context.Context, ids []string, at time.Time) error {
+	for chunk := range slices.Chunk(ids, sightingsPerSlice) {
+		err := in.store.write(ctx, func(tx *transaction) error {
+			return tx.exec(in.store.withList(`UPDATE sightings SET seen_at = ? WHERE workspace_id IN ? AND tenant + 0 = ? AND seen_at < ?`),
+				toMillis(at), in.store.engine.list(chunk), in.Head.tenant, toMillis(at))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const sightingsPerSlice = 5000
 
 // Publish records an observation and, in the same transaction, makes the draft visible.
 func (in *Intake) Publish(ctx context.Context, o Observation) error {
@@ -89,7 +119,7 @@ func (v *View) oldestUnseen(ctx context.Context, o Observation) (int64, error) {
 	for _, s := range o.Seen {
 		seen[s.WorkspaceID] = true
 	}
-	oldest := toMillis(o.At)
+	oldest := o.seenAt()
 	err := v.store.each(ctx, func(rows *sql.Rows) error {
 		var id string
 		var at int64
@@ -106,11 +136,10 @@ func (v *View) oldestUnseen(ctx context.Context, o Observation) (int64, error) {
 
 // recordSightings runs after publishing, in slices. Stopping half way only makes workspaces look older.
 func (in *Intake) recordSightings(ctx context.Context, o Observation) error {
-	const perSlice = 5000
-	for chunk := range slices.Chunk(o.Seen, perSlice) {
+	for chunk := range slices.Chunk(o.Seen, sightingsPerSlice) {
 		var rows []any
 		for _, s := range chunk {
-			rows = append(rows, s.WorkspaceID, in.Head.tenant, s.RawHash, s.Hash, toMillis(o.At))
+			rows = append(rows, s.WorkspaceID, in.Head.tenant, s.RawHash, s.Hash, o.seenAt())
 		}
 		err := in.store.write(ctx, func(tx *transaction) error {
 			return tx.insert("sightings (workspace_id, tenant, raw_hash, hash, seen_at)", `ON CONFLICT (workspace_id, tenant)

@@ -70,6 +70,10 @@ func (s *Store) write(ctx context.Context, change func(*transaction) error) erro
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if s.writer != nil {
+		s.writer <- struct{}{}
+		defer func() { <-s.writer }()
+	}
 	// Slices are short, so one is left to finish: watching a context costs a goroutine per statement.
 	ctx = context.WithoutCancel(ctx)
 	tx, err := s.db.BeginTx(ctx, nil)

@@ -48,7 +48,7 @@ func openSQLite(dir string, create bool) (*Store, error) {
 	if e.absent {
 		db.SetMaxOpenConns(1) // each connection would have a database of its own
 	}
-	return &Store{db: db, engine: e}, nil
+	return &Store{db: db, engine: e, writer: make(chan struct{}, 1)}, nil
 }
 
 // createPrivate makes the file readable by its owner alone, since evidence can hold credentials.

@@ -23,6 +23,8 @@ type Location struct {
 type Store struct {
 	db     *sql.DB
 	engine engine
+	// writer, for SQLite, queues this process's writes in order, which its own polling for the lock would not.
+	writer chan struct{}
 }
 
 // engine holds everything that differs between SQLite and PostgreSQL.

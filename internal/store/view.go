@@ -22,6 +22,8 @@ type View struct {
 	Observed, Oldest time.Time
 	// Whole reports whether a complete listing of the tenant had ever been stored.
 	Whole bool
+	// BlindSpots are what collection had left out.
+	BlindSpots []BlindSpot
 	// Deadline is the time that was asked for, or zero for the present.
 	Deadline time.Time
 }
@@ -32,7 +34,12 @@ func (s *Store) View(ctx context.Context, tenant string, asOf time.Time) (*View,
 	if err != nil {
 		return nil, err
 	}
-	return s.view(ctx, id, asOf)
+	v, err := s.view(ctx, id, asOf)
+	if err != nil {
+		return nil, err
+	}
+	v.BlindSpots, err = s.blindSpots(ctx, id, v.deadline())
+	return v, err
 }
 
 func (s *Store) view(ctx context.Context, tenant int, asOf time.Time) (*View, error) {
@@ -67,6 +74,9 @@ func (v *View) Store() *Store { return v.store }
 func (v *View) visible(table string) string {
 	return fmt.Sprintf("%[1]s.tenant = %[2]d AND %[1]s.valid_from <= %[3]d AND %[1]s.valid_to > %[3]d", table, v.tenant, v.Snapshot)
 }
+
+// CollectedOrigin starts the origin of every snapshot that a collection publishes.
+const CollectedOrigin = "the collection begun "
 
 // Snapshot is one published change to a tenant.
 type Snapshot struct {
