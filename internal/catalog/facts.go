@@ -84,6 +84,14 @@ func factsOf[T any](ctx context.Context, s Scope, stream estate.Stream, subjects
 	return decodeFacts(held, read)
 }
 
+func allFacts[T any](ctx context.Context, s Scope, stream estate.Stream, read func([]byte) ([]T, error)) (map[string]Facts[T], error) {
+	held, err := s.View.AllFacts(ctx, stream)
+	if err != nil {
+		return nil, err
+	}
+	return decodeFacts(held, read)
+}
+
 func tenantFacts[T any](ctx context.Context, s Scope, stream estate.Stream, read func([]byte) ([]T, error)) (Facts[T], error) {
 	facts, err := factsOf(ctx, s, stream, []string{""}, read)
 	return facts[""], err

@@ -47,6 +47,7 @@ type ListRow struct {
 	CopyOf        answer.Text `json:"copy_of"`
 	ModelID       answer.Text `json:"model_id"`
 	LabelID       answer.Text `json:"label_id"`
+	Label         answer.Text `json:"label" table:"Label,omitempty"`
 	Misconfigured bool        `json:"misconfigured" table:"Misconfigured,omitempty"`
 	// ShownID puts the id last in the terminal.
 	ShownID string `json:"-" table:"Id"`
@@ -110,10 +111,15 @@ func List(ctx context.Context, s Scope, p ListParams) (Listing, error) {
 	if err != nil {
 		return a, err
 	}
+	labels, err := s.Labels(ctx)
+	if err != nil {
+		return a, err
+	}
+	a.Gaps = append(a.Gaps, unnamedLabelGaps(labels, items)...)
 	a.Summary = ListSummary{Items: len(items), Kinds: map[string]int{}, LeftOut: len(matching) - len(items)}
 	for _, item := range items {
 		a.Summary.Kinds[string(item.Kind)]++
-		a.Rows = append(a.Rows, s.listRow(item, workspaces, sizes[item.Schema]))
+		a.Rows = append(a.Rows, s.listRow(item, workspaces, sizes[item.Schema], labels))
 		if item.Kind == estate.Model && sizes[item.Schema].Tables == 0 {
 			a.Gaps = append(a.Gaps, SchemaGap(item, workspaces))
 		}
@@ -124,11 +130,12 @@ func List(ctx context.Context, s Scope, p ListParams) (Listing, error) {
 	return a, err
 }
 
-func (s Scope) listRow(item *store.Item, workspaces Workspaces, size tabular.Size) ListRow {
+func (s Scope) listRow(item *store.Item, workspaces Workspaces, size tabular.Size, labels FactsByID[estate.Label]) ListRow {
 	row := ListRow{
 		Entry: s.Entry(item, workspaces), Size: knownSize(size), ShownID: item.ID,
 		Type: answer.Text(item.Type), Modified: answer.Time(item.Modified), Deleted: answer.Time(item.Deleted),
 		System: item.System, CopyOf: answer.Text(item.CopyOf), LabelID: answer.Text(item.LabelID),
+		Label:         answer.Text(labels.ByID[item.LabelID].FullName()),
 		Misconfigured: item.Connection != nil && item.Connection.Misconfigured,
 	}
 	if at := slices.IndexFunc(item.Links, func(l estate.Link) bool { return l.Kind == estate.ReadsModel }); at >= 0 && item.Kind == estate.Report {

@@ -14,12 +14,13 @@ import (
 	"github.com/headwater-bi/headwater/internal/tabular"
 )
 
-// PartRow is a table, column, measure, query, role or filter of a model, or a dashboard's tile.
+// PartRow is a table, column, measure, query, role or filter of a model,
+// a dataflow's entity or attribute, or a dashboard's tile.
 type PartRow struct {
 	Kind  string      `json:"kind" table:"Part"`
 	Table answer.Text `json:"table" table:"Table,omitempty"`
 	Name  string      `json:"name" table:"Name"`
-	// Detail is a data type, a storage mode, a role's members, or what a tile shows.
+	// Detail is a data type, a storage mode, a role's members, what an entity links to, or what a tile shows.
 	Detail      answer.Text `json:"detail" table:"Detail,omitempty"`
 	Hidden      bool        `json:"hidden" table:"Hidden,omitempty"`
 	Description answer.Text `json:"description"`
@@ -29,7 +30,7 @@ type PartRow struct {
 	OneLine string `json:"-" table:"DAX,omitempty"`
 }
 
-var partOrder = []string{"table", "column", "measure", "filter", "role", "query", "tile"}
+var partOrder = []string{"table", "column", "measure", "filter", "role", "query", "entity", "attribute", "tile"}
 
 func (s Scope) addParts(ctx context.Context, a *Profile, item *store.Item, up *Graph) (size tabular.Size, err error) {
 	for _, step := range up.Steps(item.ID) {

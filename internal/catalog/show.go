@@ -27,6 +27,7 @@ type ProfileSummary struct {
 	CertifiedBy answer.Text `json:"certified_by"`
 	CapacityID  answer.Text `json:"capacity_id"`
 	GatewayID   answer.Text `json:"gateway_id"`
+	ProfileFacts
 	// Upstream and Downstream are the nearest neighbours.
 	Upstream   []answer.Ref `json:"upstream"`
 	Downstream []answer.Ref `json:"downstream"`
@@ -62,8 +63,12 @@ func Show(ctx context.Context, s Scope, p ItemParams) (Profile, error) {
 	if err != nil {
 		return a, err
 	}
+	labels, err := s.Labels(ctx)
+	if err != nil {
+		return a, err
+	}
 	a.Summary = ProfileSummary{
-		ListRow: s.listRow(item, up.Workspaces, size), Description: answer.Text(item.Description), State: answer.Text(item.State),
+		ListRow: s.listRow(item, up.Workspaces, size, labels), Description: answer.Text(item.Description), State: answer.Text(item.State),
 		Created: answer.Time(item.Created), ModifiedBy: answer.Text(item.ModifiedBy), CertifiedBy: answer.Text(item.CertifiedBy),
 		CapacityID: answer.Text(item.CapacityID), Upstream: up.neighbours(), Downstream: down.neighbours(),
 	}
@@ -73,7 +78,10 @@ func Show(ctx context.Context, s Scope, p ItemParams) (Profile, error) {
 	if err := s.addAccess(ctx, &a, item); err != nil {
 		return a, err
 	}
-	a.Gaps = answer.SortGaps(append(a.Gaps, up.MissingGaps()...))
+	if err := s.addFacts(ctx, &a, item, up.Workspaces[item.WorkspaceID]); err != nil {
+		return a, err
+	}
+	a.Gaps = answer.SortGaps(slices.Concat(a.Gaps, up.MissingGaps(), unnamedLabelGaps(labels, []*store.Item{item})))
 	return a, nil
 }
 
@@ -92,7 +100,8 @@ func (g *Graph) neighbours() []answer.Ref {
 func (g *Graph) MissingGaps() []answer.Gap {
 	var gaps []answer.Gap
 	for id, item := range g.Items {
-		what, reason := Describe(item, g.Workspaces), ""
+		what := Describe(item, g.Workspaces)
+		var reason string
 		switch {
 		case g.Missing[id] && !item.Live():
 			reason = Sentence("%s was deleted by %s", what, item.Deleted.Format("2006-01-02"))
@@ -158,13 +167,14 @@ func (p ProfileSummary) Narrate() []string {
 	fact("State", string(p.State))
 	fact("Owner", string(p.Owner))
 	fact("Endorsement", string(p.Endorsement), string(p.CertifiedBy))
-	fact("Label", string(p.LabelID))
+	fact("Label", string(cmp.Or(p.Label, p.LabelID)))
 	fact("Created", p.Created.Short())
 	fact("Modified", p.Modified.Short(), string(p.ModifiedBy))
 	fact("Deleted", p.Deleted.Short())
 	fact("Copy of", string(p.CopyOf))
-	fact("Capacity", string(p.CapacityID))
+	fact("Capacity", string(cmp.Or(p.Capacity, p.CapacityID)))
 	fact("Gateway", string(p.GatewayID))
+	p.narrate(fact)
 	if p.Misconfigured {
 		fact("Problem", "the service lists it as misconfigured")
 	}
