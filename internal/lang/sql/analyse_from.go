@@ -125,7 +125,7 @@ func (a *analyser) namedSource(s *scope, src *source) relation {
 	switch {
 	case len(n) == 1 && strings.EqualFold(n[0], "dual") && a.dialect != TSQL:
 		return relation{}
-	case strings.IndexAny(n[0], "#@$") == 0:
+	case strings.IndexAny(n[0], "#@") == 0, len(n) == 1 && strings.HasPrefix(n[0], "$"):
 		a.problem(src.offset, "the query reads a temporary table or stage that it does not create")
 		return unknownRelation()
 	case strings.HasSuffix(n.last(), "*"):

@@ -24,11 +24,16 @@ func startsStatement(key string) bool {
 }
 
 // isConstant reports words that are values by themselves.
-func isConstant(key string) bool {
+func isConstant(key string, d Dialect) bool {
 	switch key {
-	case "NULL", "TRUE", "FALSE", "DEFAULT", "CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER",
-		"SESSION_USER", "SYSTEM_USER", "LOCALTIME", "LOCALTIMESTAMP", "SYSDATE", "SYSTIMESTAMP":
+	case "NULL", "DEFAULT", "CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER", "SESSION_USER":
 		return true
+	case "TRUE", "FALSE", "LOCALTIME", "LOCALTIMESTAMP":
+		return d != TSQL
+	case "SYSTEM_USER":
+		return d == TSQL
+	case "SYSDATE", "SYSTIMESTAMP", "ROWNUM", "ROWID":
+		return d == Oracle
 	}
 	return false
 }
@@ -44,7 +49,7 @@ func isInfix(key string) bool {
 
 func isOperator(key string) bool {
 	switch key {
-	case "+", "-", "*", "/", "%", "=", "<", ">", "!", "|", "&", "^", "~", "#", "->", ":=":
+	case "+", "-", "*", "/", "%", "=", "<", "<=", ">", "!", "|", "&", "^", "~", "#", "->", ":=":
 		return true
 	}
 	return false

@@ -131,6 +131,9 @@ func (l *lexer) token(r rune, size int) token {
 		return token{kind: tQuoted, text: l.delimited(byte(r), false), backticks: r == '`'}
 	case r == '[' && l.bracketsQuote():
 		return token{kind: tQuoted, text: l.delimited(']', false)}
+	case r == '$' && l.dialect == TSQL && isDigit(l.byteAt(1)):
+		l.pos++
+		return l.number()
 	case r == '$':
 		return l.dollar()
 	case r == '@':
@@ -139,7 +142,7 @@ func (l *lexer) token(r rune, size int) token {
 		return l.number()
 	case unicode.IsLetter(r) || r == '_' || r == '#' && l.dialect != Snowflake && l.byteAt(1) != '>' && l.byteAt(1) > ' ':
 		return l.word()
-	case l.at("::") || l.at("=>") || l.at("->") || l.at(":="):
+	case l.at("::") || l.at("<=") || l.at("=>") || l.at("->") || l.at(":="):
 		size = 2
 	}
 	l.pos += size

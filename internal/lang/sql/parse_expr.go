@@ -1,9 +1,6 @@
 package sql
 
-import (
-	"strconv"
-	"strings"
-)
+import "strconv"
 
 // expr reads operands joined by operators. Precedence has no bearing on what is read.
 func (p *parser) expr(e *expr) {
@@ -61,7 +58,7 @@ func (p *parser) postfix(e *expr) bool {
 	case p.at("FILTER", "KEEP") && next.key == "(", p.accept("WITHIN", "GROUP"):
 		p.acceptAny("FILTER", "KEEP")
 		p.inside(func() { _ = p.accept("DENSE_RANK", "FIRST") || p.accept("DENSE_RANK", "LAST"); p.arguments(e) })
-	case p.at("(") && p.dialect.in(Teradata, Generic) && isAttribute(next.key):
+	case p.atAttribute():
 		p.skip()
 	default:
 		return p.accept("(", "+", ")") || p.accept("IGNORE", "NULLS") || p.accept("RESPECT", "NULLS") || p.acceptAny("ISNULL", "NOTNULL")
@@ -69,11 +66,11 @@ func (p *parser) postfix(e *expr) bool {
 	return true
 }
 
-// isAttribute reports words that start Teradata's cast in brackets after a value.
-func isAttribute(key string) bool {
-	switch key {
+// atAttribute reports what may be Teradata's cast, in brackets after a value.
+func (p *parser) atAttribute() bool {
+	switch p.peek(1).key {
 	case "FORMAT", "TITLE", "NAMED", "CASESPECIFIC", "NOT", "DATE", "INTEGER", "INT", "SMALLINT", "BIGINT", "DECIMAL", "FLOAT", "CHAR", "VARCHAR":
-		return true
+		return p.at("(") && p.dialect.in(Teradata, Generic)
 	}
 	return false
 }
@@ -118,6 +115,9 @@ func (p *parser) operand(e *expr) {
 	case t.kind == tString, t.key == "?":
 		p.pos++
 	case t.kind == tVariable:
+		if p.dialect == Snowflake && len(t.text) > 1 && isDigit(t.text[1]) {
+			p.problem("a column is named by its position")
+		}
 		e.variables = append(e.variables, t.text)
 		p.pos++
 	case t.key == ":" && p.peek(1).kind != tEnd:
@@ -136,7 +136,7 @@ func (p *parser) operand(e *expr) {
 }
 
 func (p *parser) atPrefixWord() bool {
-	return p.at("PRIOR", "CONNECT_BY_ROOT", "BINARY") && isNamePart(p.peek(1)) && !reserved(p.peek(1).key)
+	return p.dialect != TSQL && p.at("PRIOR", "CONNECT_BY_ROOT", "BINARY") && isNamePart(p.peek(1)) && !reserved(p.peek(1).key)
 }
 
 // keywordValue reads a value that starts with a keyword, if one comes next.
@@ -148,6 +148,8 @@ func (p *parser) keywordValue(e *expr) bool {
 	case key == "EXISTS" && next.key == "(" && (p.atSelect(2) || p.peek(2).key == "WITH"):
 		p.pos++
 		p.inside(func() { e.tests = append(e.tests, p.query()) })
+	case p.dialect == TSQL && !isConstant(key, TSQL):
+		return p.accept("CURRENT", "ROW") // the words below are ordinary names there
 	case key == "INTERVAL" && (next.kind != tEnd && next.kind != tSymbol && !reserved(next.key) || next.key == "(" || next.key == "-"):
 		p.interval(e)
 	case (key == "ARRAY" || key == "STRUCT") && (next.key == "[" || next.key == "<"):
@@ -157,7 +159,7 @@ func (p *parser) keywordValue(e *expr) bool {
 		p.inside(func() { p.arguments(e) })
 	case next.kind == tString && isLiteralType(key):
 		p.pos += 2
-	case next.key != "(" && next.key != "." && (isConstant(key) || p.dialect == Oracle && p.at("ROWNUM", "ROWID")):
+	case next.key != "(" && next.key != "." && isConstant(key, p.dialect):
 		p.pos++
 	default:
 		return p.accept("CURRENT", "DATE") || p.accept("CURRENT", "TIMESTAMP") || p.accept("CURRENT", "ROW")
@@ -199,145 +201,6 @@ func (p *parser) interval(e *expr) {
 		p.skipBrackets()
 		if !p.accept("TO") {
 			return
-		}
-	}
-}
-
-func (p *parser) nameOrCall(e *expr) {
-	offset := p.offset()
-	n := p.dotted()
-	switch {
-	case p.accept(".", "*"):
-		e.rows = append(e.rows, n)
-	case !p.at("(") || p.peek(1).key == "+" && p.peek(2).key == ")" || p.dialect == Teradata && p.atColumnAttribute():
-		e.columns = append(e.columns, mention{name: n})
-	default:
-		function := strings.ToUpper(n.last())
-		if len(n) > 1 {
-			p.qualifiedCall(e, n, function, offset)
-		}
-		e.parts++
-		p.inside(func() { p.call(e, function) })
-	}
-}
-
-// atColumnAttribute tells price (DECIMAL(9,2)) from a call such as MAX(title).
-func (p *parser) atColumnAttribute() bool {
-	spaced := p.peek(0).start > p.tokens[p.pos-1].end
-	return isAttribute(p.peek(1).key) && (p.peek(2).kind == tString || spaced && p.peek(1).key != "NOT")
-}
-
-// qualifiedCall notes a method of a column, or a user's function, which may read any table.
-func (p *parser) qualifiedCall(e *expr, n name, function string, offset int) {
-	switch function {
-	case "VALUE", "QUERY", "EXIST", "TOSTRING", "STASTEXT", "GETLEVEL", "GETANCESTOR":
-		e.columns = append(e.columns, mention{name: n[:len(n)-1]})
-		return
-	}
-	switch strings.ToUpper(n[0]) {
-	case "SAFE", "NET", "SYS", "PG_CATALOG", "DBMS_LOB", "TD_SYSFNLIB":
-	default:
-		p.problems.add(offset, "the query calls a function whose contents are not known")
-	}
-}
-
-// call reads arguments, leaving out those that are keywords or types.
-func (p *parser) call(e *expr, function string) {
-	switch {
-	case function == "COUNT" && p.accept("*"):
-	case function == "EXTRACT" && p.afterDatePart("FROM"):
-	case keywordFirst(function, p.countArguments(), p.dialect) && p.afterDatePart(","):
-	case function == "CONVERT" && p.dialect == MySQL:
-		p.expr(e)
-		p.pos = p.limit
-	case function == "TRIM":
-		p.acceptAny("LEADING", "TRAILING", "BOTH")
-	}
-	first := len(e.columns)
-	p.arguments(e)
-	if mayTakeDatePart(function) {
-		for i := first; i < len(e.columns); i++ {
-			if m := &e.columns[i]; len(m.name) == 1 && isDatePart(strings.ToUpper(m.name[0])) {
-				m.doubtful = true
-			}
-		}
-		if last := len(e.columns) - 1; p.dialect == BigQuery && last >= first && e.columns[last].doubtful && isDatePart(p.tokens[p.pos-1].key) {
-			e.columns = e.columns[:last]
-		}
-	}
-}
-
-// afterDatePart passes a word, its size in brackets if any, and the separator, if they come next.
-func (p *parser) afterDatePart(separator string) bool {
-	start := p.pos
-	if isNamePart(p.peek(0)) {
-		p.pos++
-		p.skipBrackets()
-		if p.accept(separator) {
-			return true
-		}
-	}
-	p.pos = start
-	return false
-}
-
-func (p *parser) countArguments() int {
-	start, n := p.pos, 1
-	for ; p.more(); p.skip() {
-		if p.at(",") {
-			n++
-		}
-	}
-	p.pos = start
-	return n
-}
-
-// arguments reads everything up to the closing bracket. Vendors put many keywords
-// between arguments, so an unknown word is read as a column rather than lost.
-func (p *parser) arguments(e *expr) {
-	for afterValue := false; p.more(); {
-		start := p.pos
-		switch next := p.peek(1); {
-		case p.atBareQuery():
-			e.queries = append(e.queries, p.query())
-			e.parts += 2
-			return
-		case p.at("*") && (next.kind == tEnd || next.key == ","):
-			e.rows = append(e.rows, nil)
-			p.pos++
-		case p.acceptAny("AS", "USING", "RETURNING"):
-			p.skipType()
-		case p.accept("NULLS", "FIRST"), p.accept("NULLS", "LAST"), p.accept("UNBOUNDED", "PRECEDING"), p.accept("UNBOUNDED", "FOLLOWING"):
-		case isNamePart(p.peek(0)) && (next.key == "=>" || next.key == "BY"):
-			p.pos += 2
-			afterValue = false
-		case p.acceptAny(",", ":", "DISTINCT", "ALL", "FROM", "WHERE", "BETWEEN", "AND"):
-			afterValue = false
-		case afterValue && isConnective(p.key()):
-			afterValue = !p.at("FOR", "PLACING", "SEPARATOR", "LIMIT", "HAVING", "VALUE", "PASSING", "WHEN")
-			p.pos++
-		case p.atJoinOrClause():
-			return
-		default:
-			p.expr(e)
-			afterValue = true
-		}
-		if p.pos == start {
-			return
-		}
-	}
-}
-
-// atJoinOrClause guards against reading a query that was not recognised as a list of values.
-func (p *parser) atJoinOrClause() bool { return p.at("JOIN", "UNION", ";") }
-
-// skipType passes the rest of an argument, where STRUCT<a INT, b INT> may hold commas.
-func (p *parser) skipType() {
-	for angles := 0; p.more() && (angles > 0 || !p.at(",")); p.skip() {
-		if p.at("<") {
-			angles++
-		} else if p.at(">") {
-			angles--
 		}
 	}
 }

@@ -31,8 +31,7 @@ func (p *parser) sources() []source {
 
 func (p *parser) join() bool {
 	start := p.pos
-	for p.acceptAny("NATURAL", "INNER", "LEFT", "RIGHT", "FULL", "OUTER", "CROSS", "SEMI", "ANTI", "ASOF", "HASH", "LOOP", "MERGE", "REMOTE") {
-	}
+	p.skipAny("NATURAL", "INNER", "LEFT", "RIGHT", "FULL", "OUTER", "CROSS", "SEMI", "ANTI", "ASOF", "HASH", "LOOP", "MERGE", "REMOTE")
 	if p.acceptAny("JOIN", "APPLY", "STRAIGHT_JOIN") {
 		return true
 	}

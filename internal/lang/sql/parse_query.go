@@ -141,8 +141,8 @@ func (p *parser) ordering(q *query) {
 			if !p.at("ROW", "ROWS") && !p.accept("ALL") {
 				p.list(func() { q.order = append(q.order, p.count()) })
 			}
-			for p.acceptAny("PERCENT", "ROW", "ROWS", "ONLY") || p.accept("WITH", "TIES") {
-			}
+			p.skipAny("PERCENT", "ROW", "ROWS", "ONLY")
+			p.accept("WITH", "TIES")
 		case p.accept("OPTION"):
 			p.skipBrackets()
 		case p.accept("WITH", "UR"), p.accept("WITH", "CS"), p.accept("FOR", "READ", "ONLY"), p.accept("FOR", "FETCH", "ONLY"), p.accept("FOR", "UPDATE"):
@@ -180,6 +180,7 @@ func (p *parser) core() *core {
 		// BigQuery and Snowflake allow a comma after the last item.
 		if len(c.items) == 0 || !p.at("FROM") {
 			c.items = append(c.items, p.item())
+			p.skipRestOfItem()
 		}
 	})
 	if p.accept("INTO") {
@@ -195,6 +196,17 @@ func (p *parser) core() *core {
 	for p.clause(c) {
 	}
 	return c
+}
+
+// skipRestOfItem keeps one odd item from costing the others and the FROM clause.
+func (p *parser) skipRestOfItem() {
+	for p.more() && !p.at(",", ";") && !p.atClause() {
+		if p.problem("this part of the query is not understood"); p.at("(") {
+			p.inside(func() {})
+		} else {
+			p.salvage()
+		}
+	}
 }
 
 func (p *parser) quantifiers(c *core) {

@@ -189,8 +189,7 @@ func (p *parser) dynamic(s *statement) {
 
 func (p *parser) create(s statement) {
 	p.accept("OR", "REPLACE")
-	for p.acceptAny("LOCAL", "GLOBAL", "TEMP", "TEMPORARY", "VOLATILE", "MULTISET", "SET", "TRANSIENT", "UNIQUE", "CLUSTERED", "NONCLUSTERED") {
-	}
+	p.skipAny("LOCAL", "GLOBAL", "TEMP", "TEMPORARY", "VOLATILE", "MULTISET", "SET", "TRANSIENT", "UNIQUE", "CLUSTERED", "NONCLUSTERED")
 	if p.accept("INDEX") {
 		p.skipStatement()
 		return

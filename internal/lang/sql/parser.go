@@ -64,6 +64,12 @@ func (p *parser) acceptAny(keys ...string) bool {
 	return true
 }
 
+func (p *parser) skipAny(keys ...string) {
+	for p.at(keys...) {
+		p.pos++
+	}
+}
+
 // skip passes one token, or one pair of brackets with their contents.
 func (p *parser) skip() { p.pos = min(max(p.pos, p.peek(0).partner)+1, p.limit) }
 
