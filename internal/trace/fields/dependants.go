@@ -87,10 +87,9 @@ func (w *walk) spread(starts []id, effect Effect) {
 	for _, n := range starts {
 		w.reach(n, -1, Names)
 	}
-	for i := 0; i < len(w.steps); i++ {
-		if w.steps[i].link != Arranges {
-			w.expand(i)
-		}
+	for next := 0; next < len(w.steps); {
+		w.expand(next) // adds steps
+		next++
 	}
 	for i, s := range w.steps {
 		if w.listed[s.node] {
@@ -122,6 +121,9 @@ func (w *walk) follows(link Link) bool {
 }
 
 func (w *walk) expand(i int) {
+	if w.steps[i].link == Arranges {
+		return
+	}
 	at := w.steps[i].node
 	for _, e := range w.g.into(at) {
 		if w.follows(e.link) {

@@ -95,7 +95,7 @@ func (r *resolver) external(e *dax.Call) {
 		if named && connected {
 			r.Externals = append(r.Externals, External{r.nodes[r.at].Node, name, connection})
 			for _, shared := range r.model.Expressions {
-				if strings.EqualFold(shared.Name, connection) {
+				if strings.EqualFold(shared.Name, connection) && r.spend(len(shared.Text)) {
 					r.connection += shared.Text
 				}
 			}
