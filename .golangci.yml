@@ -34,44 +34,56 @@ linters:
       # Data flows down this list: each package may be imported only by those after it.
       # The reasons are in docs/architecture.md.
       rules:
+        estate:
+          files: ["**/internal/lang/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/estate, desc: it comes later in the layers}]
         tabular:
-          files: ["**/internal/estate/**", "!$test"]
+          files: ["**/internal/{lang,estate}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/tabular, desc: it comes later in the layers}]
         answer:
-          files: ["**/internal/{estate,tabular}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/answer, desc: it comes later in the layers}]
         config:
-          files: ["**/internal/{estate,tabular,answer}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/config, desc: it comes later in the layers}]
         read:
-          files: ["**/internal/{estate,tabular,answer,config}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/read, desc: it comes later in the layers}]
+        trace:
+          files: ["**/internal/{lang,estate,tabular,answer,config,read}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/trace, desc: it comes later in the layers}]
         microsoft:
-          files: ["**/internal/{estate,tabular,answer,config,read}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/microsoft, desc: it comes later in the layers}]
         store:
-          files: ["**/internal/{estate,tabular,answer,config,read,microsoft}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/store, desc: it comes later in the layers}]
         ingest:
-          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/ingest, desc: it comes later in the layers}]
+        collect:
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/collect, desc: it comes later in the layers}]
         catalog:
-          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/catalog, desc: it comes later in the layers}]
+        usage:
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/usage, desc: it comes later in the layers}]
         impact:
-          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/impact, desc: it comes later in the layers}]
         app:
-          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog,impact}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,impact}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/app, desc: it comes later in the layers}]
         render:
-          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog,impact,app}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,impact,app}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/render, desc: it comes later in the layers}]
         diagram:
-          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog,impact,app,render}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,impact,app,render}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/diagram, desc: it comes later in the layers}]
         cli:
-          files: ["**/internal/{estate,tabular,answer,config,read,microsoft,store,ingest,catalog,impact,app,render,diagram}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,impact,app,render,diagram}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/cli, desc: it comes later in the layers}]
         simulator-stands-alone:
           files: ["**/internal/simulator/**", "!$test"]

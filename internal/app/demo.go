@@ -1,18 +1,19 @@
 package app
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/collect"
 	"github.com/headwater-bi/headwater/internal/config"
-	"github.com/headwater-bi/headwater/internal/ingest"
+	"github.com/headwater-bi/headwater/internal/simulator"
 	"github.com/headwater-bi/headwater/internal/simulator/company"
 	"github.com/headwater-bi/headwater/internal/store"
 )
@@ -55,12 +56,32 @@ func resetDemoFolder(dir string) error {
 	return os.WriteFile(marker, []byte("This folder holds Headwater's fictional demo company. \"headwater demo\" replaces it.\n"), 0o600)
 }
 
-func (a *App) fillDemo(ctx context.Context) error {
-	tenant := company.Demo(time.Now())
-	scan, err := tenant.Scan(tenant.WorkspaceIDs(), company.AllDetail)
+// fillDemo serves the company on loopback, and collects it as a real tenant would be.
+func (a *App) fillDemo(ctx context.Context) (err error) {
+	// The real service keeps 28 days, too few to show what months of history can tell.
+	cloud := simulator.New(company.Demo(time.Now()), simulator.Options{ActivityDays: company.HistoryDays + 1})
+	listener, err := cloud.Listen(ctx)
 	if err != nil {
 		return err
 	}
-	_, err = a.Import(ctx, ingest.Request{Paths: []string{"-"}, Stdin: bytes.NewReader(scan), Full: true})
+	defer func() { err = errors.Join(err, listener.Close()) }()
+	settings := a.Settings
+	settings.Network.APIURL = listener.URL
+	settings.Collect.Personal, settings.Collect.QuotaPercent, settings.Collect.PollInterval = true, 100, 10*time.Millisecond
+	result, err := collect.Run(ctx, a.store, collect.Request{
+		Settings: settings, Days: company.HistoryDays, Outside: collect.Outside{Tokens: demoTokens{cloud}},
+	})
+	if err == nil && result.Summary.Outcome != collect.Done {
+		err = fmt.Errorf("the demo company could not be collected: %v", result.Gaps)
+	}
 	return err
 }
+
+// demoTokens stands in for sign-in, which would need a certificate for its HTTPS.
+type demoTokens struct{ cloud *simulator.Server }
+
+func (d demoTokens) Token(_ context.Context, scope string) (string, error) {
+	return d.cloud.IssueToken(simulator.Audience(strings.TrimSuffix(scope, "/.default"))), nil
+}
+
+func (demoTokens) Discard(string, string) bool { return true }

@@ -47,14 +47,18 @@ func (s Scope) Incomplete() bool {
 	return slices.ContainsFunc(s.View.BlindSpots, func(b store.BlindSpot) bool { return b.Kind == store.Unfinished || b.Kind == store.ScanFailed })
 }
 
-// ReachGaps says which workspaces were never looked in, for answers about what depends on something.
-func (s Scope) ReachGaps() []answer.Gap {
-	var gaps []answer.Gap
+func (s Scope) personalGaps() (gaps []answer.Gap) {
 	for _, spot := range s.View.BlindSpots {
 		if spot.Kind == store.PersonalLeftOut {
 			gaps = append(gaps, blindGap(spot))
 		}
 	}
+	return gaps
+}
+
+// ReachGaps says which workspaces were never looked in, for answers about what depends on something.
+func (s Scope) ReachGaps() []answer.Gap {
+	gaps := s.personalGaps()
 	if !s.View.Whole && len(s.View.BlindSpots) == 0 {
 		gaps = append(gaps, answer.Gap{Kind: store.Limited,
 			Reason: "Only the workspaces stored so far were checked. If a scan is the whole tenant, import it with --full."})

@@ -101,7 +101,7 @@ changes, and whom to tell. To see it at work on a fictional company, run: headwa
 	}
 	s.addGlobalFlags(root)
 	root.AddGroup(&cobra.Group{ID: groupData, Title: "Getting data in:"}, &cobra.Group{ID: groupQuestions, Title: "Questions:"})
-	root.AddCommand(s.demoCommand(), s.importCommand(), s.verifyCommand())
+	root.AddCommand(s.demoCommand(), s.initCommand(), s.doctorCommand(), s.collectCommand(), s.importCommand(), s.verifyCommand())
 	for _, q := range app.Questions() {
 		addQuestion(root, q.Name, s.questionCommand(q))
 	}

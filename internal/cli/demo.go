@@ -21,7 +21,7 @@ func (s *invocation) demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Try Headwater on a fictional company",
-		Long: `Make a fictional company, store it in a folder of its own, and show an impact answer.
+		Long: `Collect a fictional company from a built-in simulator into a folder of its own, and show an impact answer.
 It needs no tenant, settings or network, and leaves your own store alone.`,
 		Args: cobra.NoArgs, GroupID: groupData,
 		RunE: s.runs(tabularFormats, func(ctx context.Context, _ []string) error {

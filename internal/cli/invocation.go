@@ -23,6 +23,7 @@ type invocation struct {
 	flags struct {
 		data, database, config, tenant, asOf, format, output string
 	}
+	overrides []*override
 	// started is false while any error is one of usage.
 	started  bool
 	settings config.Settings
@@ -77,7 +78,7 @@ func (s *invocation) resolve(formats []string) (err error) {
 			return errors.New("--as-of: " + err.Error())
 		}
 	}
-	return s.chooseFormat(formats)
+	return cmp.Or(s.applyOverrides(), s.chooseFormat(formats))
 }
 
 // using opens the store around some work.

@@ -15,11 +15,12 @@ const quietStart = 400 * time.Millisecond
 
 // progress shows long work and warnings on standard error. It draws a bar only in a terminal.
 type progress struct {
-	out        io.Writer
-	isTerminal bool
-	began      time.Time
-	stage      string
-	bar        *progressbar.ProgressBar
+	out         io.Writer
+	isTerminal  bool
+	began       time.Time
+	stage       string
+	done, total int64
+	bar         *progressbar.ProgressBar
 }
 
 func newProgress(out io.Writer) *progress {
@@ -35,14 +36,17 @@ func (p *progress) Progress(stage string, done, total int64) {
 	if total <= 0 || done > total {
 		total = -1 // a spinner
 	}
-	if p.bar == nil || stage != p.stage {
+	if p.bar == nil || total != p.total || done < p.done {
 		p.clear()
-		p.stage = stage
 		p.bar = progressbar.NewOptions64(total,
-			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(render.Line(stage)),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(false),
+			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(stage),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(15), progressbar.OptionSetPredictTime(false),
 			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
 	}
+	if stage != p.stage {
+		p.bar.Describe(stage)
+	}
+	p.stage, p.done, p.total = stage, done, total
 	_ = p.bar.Set64(done) // a bar that cannot be drawn is no reason to stop
 }
 

@@ -77,6 +77,20 @@ func (f field) allows(values ...string) error {
 	return nil
 }
 
+// Set changes the setting with a dotted key, as a variable would.
+func (s *Settings) Set(key, text string) error {
+	found := field{value: reflect.ValueOf(s).Elem()}
+	for name := range strings.SplitSeq(key, ".") {
+		fields := fieldsOf(found.value)
+		at := slices.IndexFunc(fields, func(f field) bool { return f.key == name })
+		if at < 0 {
+			return fmt.Errorf("there is no setting %q", key)
+		}
+		found = fields[at]
+	}
+	return found.set(text)
+}
+
 func (s *Settings) readEnvironment(getenv func(string) string) error {
 	return readVariables(s.fields(), envPrefix, getenv)
 }

@@ -1,0 +1,19 @@
+package app
+
+import (
+	"context"
+
+	"github.com/headwater-bi/headwater/internal/collect"
+)
+
+// Collect brings the configured tenant up to date from the live services.
+func (a *App) Collect(ctx context.Context, r collect.Request) (collect.Result, error) {
+	r.Settings = a.Settings
+	return collect.Run(ctx, a.store, r)
+}
+
+// Diagnose checks whether collection is set up to work.
+func (a *App) Diagnose(ctx context.Context, r collect.Request) (collect.Diagnosis, error) {
+	r.Settings = a.Settings
+	return collect.Diagnose(ctx, a.store, r)
+}
