@@ -1,0 +1,175 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+const (
+	// segmentBytes of records make a segment, which is one short transaction.
+	segmentBytes = 16 << 20
+	// openBytes bounds the records held for all days together.
+	openBytes = 64 << 20
+)
+
+func eventKey(id string) store.EventKey {
+	sum := sha256.Sum256([]byte(id))
+	return store.EventKey(binary.LittleEndian.Uint64(sum[:]))
+}
+
+// draft is a segment whose records are not packed yet. It has an entry for every key.
+type draft struct {
+	store.Segment
+	lines []byte
+}
+
+func (d *draft) pack() store.Segment {
+	d.Records = store.Pack(d.lines)
+	return d.Segment
+}
+
+// batcher gathers events into segments by day, keeping the first of each id.
+type batcher struct {
+	masking estate.Masking
+	keep    retention
+	// emit takes each finished draft.
+	emit func(*draft) error
+	// stored has every key met, and is true for those that the store turns out to hold.
+	stored map[store.EventKey]bool
+
+	cast     store.Cast
+	subjects map[estate.Subject]uint32
+	people   map[string]uint32
+
+	open     map[time.Time]*draft
+	openSize int
+}
+
+func newBatcher(masking estate.Masking, keep retention, emit func(*draft) error) *batcher {
+	return &batcher{
+		masking: masking, keep: keep, emit: emit, stored: map[store.EventKey]bool{}, open: map[time.Time]*draft{},
+		subjects: map[estate.Subject]uint32{}, people: map[string]uint32{"": 0}, cast: store.Cast{People: []string{""}},
+	}
+}
+
+func (b *batcher) expired(e *estate.Event) bool { return e.Time.Before(b.keep.rollups) }
+
+// add reports whether the event is the first with its id.
+func (b *batcher) add(e *estate.Event, record []byte) (first bool, err error) {
+	key := eventKey(e.ID)
+	if _, met := b.stored[key]; met {
+		return false, nil
+	}
+	b.stored[key] = false
+	day := estate.DayOf(e.Time)
+	d := b.open[day]
+	if d == nil {
+		d = &draft{Segment: store.Segment{Day: day, Masking: b.masking}}
+		b.open[day] = d
+	}
+	if need := len(record) + 1; cap(d.lines)-len(d.lines) < need {
+		d.lines = slices.Grow(d.lines, max(need, min(3*len(d.lines), segmentBytes-len(d.lines))))
+	}
+	d.Keys, d.Entries, d.lines = append(d.Keys, key), append(d.Entries, b.entry(e, day)), append(append(d.lines, record...), '\n')
+	switch b.openSize += len(record) + 1; {
+	case len(d.lines)+2*len(record) >= segmentBytes:
+		err = b.close(d)
+	case b.openSize >= openBytes:
+		err = b.close(slices.MaxFunc(slices.Collect(maps.Values(b.open)), func(x, y *draft) int { return len(x.lines) - len(y.lines) }))
+	}
+	return true, err
+}
+
+func (b *batcher) entry(e *estate.Event, day time.Time) store.Entry {
+	subject, known := b.subjects[e.Subject]
+	if !known {
+		s := e.Subject // its text is part of the whole record, which it would keep alive
+		for _, id := range []*string{(*string)(&s.Kind), &s.ItemID, &s.WorkspaceID, &s.CopyID, &s.ObjectID, &s.ModelIDs} {
+			*id = strings.Clone(*id)
+		}
+		subject = uint32(len(b.cast.Subjects))
+		b.subjects[s], b.cast.Subjects = subject, append(b.cast.Subjects, s)
+	}
+	reader := e.Reader()
+	person, known := b.people[reader]
+	if !known {
+		reader, person = strings.Clone(reader), uint32(len(b.cast.People))
+		b.people[reader], b.cast.People = person, append(b.cast.People, reader)
+	}
+	return store.Entry{Subject: subject, Mark: store.NewMark(int(e.Time.Unix()-day.Unix()), person, e.Use())}
+}
+
+func (b *batcher) close(d *draft) error {
+	delete(b.open, d.Day)
+	b.openSize -= len(d.lines)
+	return b.emit(d)
+}
+
+func (b *batcher) flush() error {
+	for _, day := range slices.SortedFunc(maps.Keys(b.open), time.Time.Compare) {
+		if err := b.close(b.open[day]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findStored must come before the first call of append, under the same writer.
+func (b *batcher) findStored(ctx context.Context, w *store.EventWriter) error {
+	if len(b.stored) == 0 {
+		return nil
+	}
+	return w.EachKey(ctx, func(key store.EventKey) {
+		if _, met := b.stored[key]; met {
+			b.stored[key] = true
+		}
+	})
+}
+
+// append stores the events of a segment that are new, and counts them.
+func (b *batcher) append(ctx context.Context, w *store.EventWriter, s store.Segment) (added int, err error) {
+	isStored := func(key store.EventKey) bool { return b.stored[key] }
+	if !slices.ContainsFunc(s.Keys, func(key store.EventKey) bool { return !isStored(key) }) {
+		return 0, nil
+	}
+	if slices.ContainsFunc(s.Keys, isStored) {
+		if s, err = without(s, isStored); err != nil {
+			return 0, err
+		}
+	}
+	if s.Day.Before(b.keep.records) {
+		s.Records = nil
+	}
+	if err := w.Append(ctx, s, b.cast); err != nil {
+		return 0, err
+	}
+	return len(s.Keys), nil
+}
+
+func without(s store.Segment, drop func(store.EventKey) bool) (store.Segment, error) {
+	lines, err := s.Records.Unpack()
+	if err != nil {
+		return s, err
+	}
+	if bytes.Count(lines, []byte("\n")) != len(s.Keys) {
+		return s, errors.New("staged events do not match their ids")
+	}
+	kept, i := draft{Segment: store.Segment{Day: s.Day, Masking: s.Masking}}, 0
+	for line := range bytes.Lines(lines) {
+		if !drop(s.Keys[i]) {
+			kept.Keys, kept.Entries, kept.lines = append(kept.Keys, s.Keys[i]), append(kept.Entries, s.Entries[i]), append(kept.lines, line...)
+		}
+		i++
+	}
+	return kept.pack(), nil
+}

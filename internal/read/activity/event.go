@@ -1,0 +1,246 @@
+// Package activity reads the Power BI activity log, in the forms that the service
+// sends and that people save, and masks the viewers in it.
+package activity
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/read/jsondoc"
+	"github.com/headwater-bi/headwater/internal/read/text"
+)
+
+// fields are the members of a record that say what happened. The first with a value counts.
+type fields struct {
+	id, time, activity, operation, workload          string
+	userID, userKey, visitor, clientIP               string
+	success, result                                  string
+	report, dashboard, model, dataflow               string
+	artifact, artifactKind, item, object, objectType string
+	workspace, workspaceName, itemName               string
+	appReport, app, distribution                     string
+	models, auditData                                jsondoc.Node
+}
+
+// visitorField is the one member that Headwater adds to a record.
+const visitorField = "HeadwaterVisitor"
+
+func (f *fields) read(record jsondoc.Node) {
+	var buffer [24]byte
+	for key, value := range record.Members() {
+		name := key.Text()
+		if len(name) > len(buffer) {
+			continue
+		}
+		lower := buffer[:len(name)]
+		for i := range lower {
+			lower[i] = name[i] | 0x20
+		}
+		switch target := f.named(lower); {
+		case target != nil && *target == "":
+			*target = strings.TrimSpace(value.Text())
+		case string(lower) == "datasets":
+			f.models = value
+		case string(lower) == "auditdata":
+			f.auditData = value
+		}
+	}
+}
+
+func (f *fields) named(lower []byte) *string {
+	switch string(lower) {
+	case "id":
+		return &f.id
+	case "creationtime":
+		return &f.time
+	case "activity":
+		return &f.activity
+	case "operation":
+		return &f.operation
+	case "workload":
+		return &f.workload
+	case "userid":
+		return &f.userID
+	case "userkey":
+		return &f.userKey
+	case "headwatervisitor":
+		return &f.visitor
+	case "clientip":
+		return &f.clientIP
+	case "issuccess":
+		return &f.success
+	case "resultstatus":
+		return &f.result
+	}
+	return f.namedOfSubject(lower)
+}
+
+func (f *fields) namedOfSubject(lower []byte) *string {
+	switch string(lower) {
+	case "reportid":
+		return &f.report
+	case "dashboardid":
+		return &f.dashboard
+	case "datasetid":
+		return &f.model
+	case "dataflowid":
+		return &f.dataflow
+	case "artifactid":
+		return &f.artifact
+	case "artifactkind":
+		return &f.artifactKind
+	case "itemid":
+		return &f.item
+	case "objectid":
+		return &f.object
+	case "objecttype":
+		return &f.objectType
+	case "workspaceid":
+		return &f.workspace
+	case "workspacename":
+		return &f.workspaceName
+	case "itemname", "artifactname", "objectdisplayname":
+		return &f.itemName
+	case "appreportid":
+		return &f.appReport
+	case "appid", "appname":
+		return &f.app
+	case "distributionmethod":
+		return &f.distribution
+	}
+	return nil
+}
+
+// foreign reports whether the record belongs to another Microsoft 365 service.
+func (f *fields) foreign() bool {
+	return f.workload != "" && !strings.EqualFold(strings.ReplaceAll(f.workload, " ", ""), "PowerBI")
+}
+
+// event fills in everything but the time.
+func (f *fields) event() (estate.Event, error) {
+	e := estate.Event{
+		ID: estate.NormalID(f.id), Activity: cmp.Or(f.activity, f.operation), User: f.user(), Visitor: f.visitor,
+		Failed:   strings.EqualFold(f.success, "false") || strings.EqualFold(f.result, "Failed"),
+		ItemName: f.itemName, WorkspaceName: f.workspaceName,
+	}
+	switch {
+	case e.ID == "":
+		return e, errors.New("the event has no Id")
+	case e.Activity == "":
+		return e, errors.New("the event has no Activity or Operation")
+	case f.time == "":
+		return e, errors.New("the event has no CreationTime")
+	}
+	e.Subject = f.subject(e.Activity)
+	return e, nil
+}
+
+// user prefers an address, which connections to a warehouse put in UserKey.
+func (f *fields) user() string {
+	if f.userID == "" || !strings.Contains(f.userID, "@") && strings.Contains(f.userKey, "@") {
+		return strings.ToLower(f.userKey)
+	}
+	return strings.ToLower(f.userID)
+}
+
+func (f *fields) subject(activity string) estate.Subject {
+	s := estate.Subject{
+		WorkspaceID: realID(f.workspace), CopyID: realID(f.appReport),
+		ViaApp: f.appReport != "" || f.app != "" || strings.EqualFold(f.distribution, "Apps"),
+	}
+	object := realID(f.object)
+	if !estate.IsGUID(object) { // older events put the item's name there
+		object = ""
+	}
+	s.Kind, s.ItemID = f.itemOf(activity, object)
+	if s.ViaApp && object != s.ItemID {
+		s.ObjectID = object
+	}
+	s.ModelIDs = f.modelsBehind(s.ItemID)
+	return s
+}
+
+// itemOf picks the item acted on from the several that an event can name.
+func (f *fields) itemOf(activity, object string) (estate.Kind, string) {
+	report, dashboard, model, dataflow := realID(f.report), realID(f.dashboard), realID(f.model), realID(f.dataflow)
+	general := cmp.Or(realID(f.artifact), realID(f.item))
+	switch named := kindIn(activity); {
+	case named == estate.Report:
+		return named, cmp.Or(report, general, realID(f.appReport), object)
+	case named == estate.Dashboard:
+		return named, cmp.Or(dashboard, general, object)
+	case dashboard != "":
+		return estate.Dashboard, dashboard
+	case report != "":
+		return estate.Report, report
+	case model != "" && (general == "" || general == model):
+		return estate.Model, model
+	case dataflow != "":
+		return estate.Dataflow, dataflow
+	case general == "" && object == "":
+		return "", ""
+	default:
+		return cmp.Or(kindOf(cmp.Or(f.artifactKind, f.objectType)), named), cmp.Or(general, object)
+	}
+}
+
+// kindIn finds the kind of item that an activity's name ends in.
+func kindIn(activity string) estate.Kind {
+	for _, name := range []string{"report", "dashboard", "dataset", "dataflow", "datamart", "warehouse"} {
+		if len(activity) > len(name) && strings.EqualFold(activity[len(activity)-len(name):], name) {
+			return kindOf(name)
+		}
+	}
+	return ""
+}
+
+// kindOf turns the log's name for a type of item into a scan's.
+func kindOf(name string) estate.Kind {
+	switch name = strings.ToLower(name); name {
+	case "dataset", "semanticmodel":
+		return estate.Model
+	case "datawarehouse":
+		return estate.Warehouse
+	case "paginatedreport":
+		return estate.Report
+	}
+	return estate.Kind(name)
+}
+
+func (f *fields) modelsBehind(item string) string {
+	ids := append(make([]string, 0, 4), realID(f.model))
+	for _, model := range f.models.Elements() {
+		ids = append(ids, realID(model.First("DatasetId")))
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" || id == item })
+	slices.Sort(ids)
+	return strings.Join(slices.Compact(ids), "\n")
+}
+
+// realID gives "" for what stands in for an id where there is none.
+func realID(id string) string {
+	switch id = estate.NormalID(id); id {
+	case "00000000-0000-0000-0000-000000000000", "null", "n/a", "#n/a", "na", "none", "nan", "-":
+		return ""
+	}
+	return id
+}
+
+// Parse reads a record as it is stored. The event shares no memory with it.
+func Parse(record []byte) (estate.Event, error) {
+	doc, err := jsondoc.Parse(record)
+	if err != nil {
+		return estate.Event{}, err
+	}
+	defer doc.Release()
+	var f fields
+	f.read(doc.Root())
+	e, err := f.event()
+	if err == nil {
+		e.Time, err = text.ParseTime(f.time)
+	}
+	return e, err
+}

@@ -1,0 +1,176 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/estate"
+)
+
+// EventWriter is the right to change a tenant's activity. It is independent of an Intake.
+// After an error it must be closed.
+type EventWriter struct {
+	store  *Store
+	tenant int
+	unlock func() error
+	// The lists are read on first need.
+	ids, subjects, people *nameList
+}
+
+// BeginEvents waits its turn to write activity.
+func (s *Store) BeginEvents(ctx context.Context, tenant string) (*EventWriter, error) {
+	id, err := s.createTenant(ctx, tenant)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := s.engine.lock(ctx, s.db, "events", func() {})
+	if err != nil {
+		return nil, err
+	}
+	return &EventWriter{store: s, tenant: id, unlock: unlock}, nil
+}
+
+// Close lets the next writer in.
+func (w *EventWriter) Close() error { return w.unlock() }
+
+// EachKey visits the key of every stored event.
+func (w *EventWriter) EachKey(ctx context.Context, visit func(EventKey)) error {
+	var keys []EventKey
+	return w.eachPart(ctx, "ids", func(data []byte) error {
+		keys = unpackKeys(keys[:0], data)
+		for _, key := range keys {
+			visit(key)
+		}
+		return nil
+	})
+}
+
+func (w *EventWriter) eachPart(ctx context.Context, part string, visit func([]byte) error) error {
+	return w.store.each(ctx, func(rows *sql.Rows) error {
+		var sealed sql.RawBytes
+		if err := rows.Scan(&sealed); err != nil {
+			return err
+		}
+		data, err := unseal(sealed)
+		if err != nil {
+			return err
+		}
+		return visit(data)
+	}, `SELECT data FROM event_parts WHERE tenant = ? AND part = ?`, w.tenant, part)
+}
+
+// Segment is a run of events of one day, in the order that they arrived.
+type Segment struct {
+	Day     time.Time
+	Masking estate.Masking
+	Keys    []EventKey
+	// Records holds a line of JSON for each key, or is nil once they are past retention.
+	Records Packed
+	Entries []Entry
+}
+
+// Cast holds the subjects and people that new entries refer to, by position.
+type Cast struct {
+	Subjects []estate.Subject
+	People   []string
+}
+
+// Append commits events that are not stored yet, with their keys and their roll-up.
+func (w *EventWriter) Append(ctx context.Context, s Segment, cast Cast) error {
+	if err := w.readLists(ctx); err != nil {
+		return err
+	}
+	entries, blind := w.renumber(s.Entries, cast)
+	if len(w.people.names) > 1<<personBits {
+		return errors.New("the tenant has more readers than a store can number")
+	}
+	head := segmentHead{day: toDay(s.Day), events: int64(len(s.Keys)), blind: blind, masking: s.Masking}
+	err := w.store.row(ctx, `SELECT COALESCE(MAX(next_arrival), 1) FROM event_streams WHERE tenant = ?`, w.tenant).Scan(&head.arrival)
+	if err != nil {
+		return err
+	}
+	parts := packParts(s.Keys, entries, s.Records)
+	return w.store.write(ctx, func(tx *transaction) error {
+		for _, list := range []*nameList{w.ids, w.subjects, w.people} {
+			if err := list.save(tx, w.tenant); err != nil {
+				return err
+			}
+		}
+		if err := w.insert(tx, head, parts); err != nil {
+			return err
+		}
+		if err := w.noteDay(tx, head.day); err != nil {
+			return err
+		}
+		return tx.exec(`INSERT INTO event_streams (tenant, next_arrival) VALUES (?, ?)
+			ON CONFLICT (tenant) DO UPDATE SET next_arrival = excluded.next_arrival`, w.tenant, head.arrival+head.events)
+	})
+}
+
+func (w *EventWriter) readLists(ctx context.Context) (err error) {
+	if w.people != nil {
+		return nil
+	}
+	if w.ids, err = w.store.nameList(ctx, w.tenant, "ids"); err != nil {
+		return err
+	}
+	if w.subjects, err = w.store.nameList(ctx, w.tenant, "subjects"); err != nil {
+		return err
+	}
+	w.people, err = w.store.nameList(ctx, w.tenant, "people")
+	return err
+}
+
+// renumber trades the cast's positions for the store's numbers, and counts the views of no item.
+func (w *EventWriter) renumber(given []Entry, cast Cast) (entries []Entry, blind int64) {
+	entries = make([]Entry, 0, len(given))
+	numbers := make([]uint32, len(cast.Subjects))
+	for _, e := range given {
+		subject, use := &cast.Subjects[e.Subject], e.Mark.Use()
+		if use == estate.NoUse {
+			continue
+		}
+		if use == estate.UseView && subject.ItemID == "" && (subject.Kind == estate.Report || subject.Kind == estate.Dashboard) {
+			blind++
+		}
+		if numbers[e.Subject] == 0 {
+			numbers[e.Subject] = w.subjects.number(packSubject(*subject, w.ids))
+		}
+		entries = append(entries, Entry{numbers[e.Subject], NewMark(e.Mark.Second(), w.people.number(cast.People[e.Mark.Person()]), use)})
+	}
+	return entries, blind
+}
+
+type segmentHead struct {
+	day, arrival, events, blind int64
+	masking                     estate.Masking
+}
+
+type segmentParts struct{ keys, rollup, records []byte }
+
+func packParts(keys []EventKey, entries []Entry, records Packed) segmentParts {
+	return segmentParts{seal(packKeys(keys)), seal(packRollup(entries)), records}
+}
+
+func (w *EventWriter) insert(tx *transaction, h segmentHead, parts segmentParts) error {
+	err := tx.insert("event_segments (tenant, day, arrival, events, blind, masking, has_records)", "",
+		[]any{w.tenant, h.day, h.arrival, h.events, h.blind, string(h.masking), toFlag(parts.records != nil)})
+	if err != nil {
+		return err
+	}
+	rows := []any{w.tenant, "ids", h.arrival, parts.keys, w.tenant, "rollup", h.arrival, parts.rollup}
+	if parts.records != nil {
+		rows = append(rows, w.tenant, "records", h.arrival, parts.records)
+	}
+	return tx.insert("event_parts (tenant, part, arrival, data)", "", rows)
+}
+
+func (w *EventWriter) remove(tx *transaction, h segmentHead) error {
+	err := tx.exec(`DELETE FROM event_parts WHERE tenant = ? AND part IN ('ids', 'rollup', 'records') AND arrival = ?`, w.tenant, h.arrival)
+	if err != nil {
+		return err
+	}
+	return tx.exec(`DELETE FROM event_segments WHERE tenant = ? AND day = ? AND arrival = ?`, w.tenant, h.day, h.arrival)
+}

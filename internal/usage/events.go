@@ -1,0 +1,166 @@
+package usage
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/read/activity"
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+// EventParams filters the log.
+type EventParams struct {
+	Activity string `query:"activity" doc:"only this activity, such as ViewReport"`
+	Days     int    `query:"days" doc:"only the last N days that are held (default all)"`
+	Item     string `query:"item" doc:"only events that name this item"`
+	User     string `query:"user" doc:"only this address or pseudonym"`
+}
+
+// EventSummary counts the events listed.
+type EventSummary struct {
+	Events int `json:"events"`
+}
+
+// Narrate gives the count.
+func (s EventSummary) Narrate() []string { return []string{answer.Count(s.Events, "event") + "."} }
+
+// EventRow is one event. The names are those that it had at the time.
+type EventRow struct {
+	ID          string      `json:"id"`
+	Time        answer.Time `json:"time" table:"Time"`
+	Activity    string      `json:"activity" table:"Activity"`
+	User        answer.Text `json:"user" table:"User"`
+	ItemID      answer.Text `json:"item_id"`
+	Kind        answer.Text `json:"kind" table:"Kind,omitempty"`
+	Item        answer.Text `json:"item" table:"Item,omitempty"`
+	WorkspaceID answer.Text `json:"workspace_id"`
+	Workspace   answer.Text `json:"workspace" table:"Workspace,omitempty"`
+	Failed      bool        `json:"failed" table:"Failed,omitempty"`
+}
+
+// Events lists stored events, oldest first.
+func Events(ctx context.Context, s catalog.Scope, p EventParams) (a answer.Answer[EventSummary, EventRow], err error) {
+	c, err := eventDays(ctx, s, p.Days)
+	if err != nil {
+		return a, err
+	}
+	a.AsOf, a.Gaps = answer.Time(c.Through), c.Gaps
+	wanted, err := eventFilter(ctx, s, p)
+	if err != nil || c.Last.IsZero() {
+		return a, err
+	}
+	if pruned := c.where(func(d estate.ActivityDay) bool { return d.RecordsPruned }); len(pruned) > 0 {
+		a.Gaps = append(a.Gaps, answer.Gap{Kind: GapPrunedDays,
+			Reason: fmt.Sprintf("The events of %s have passed their retention period; only their totals are kept.", spell(pruned))})
+	}
+	words := map[string]string{}
+	err = s.View.EachRecords(ctx, c.First, c.Last, func(lines []byte) error {
+		for line := range bytes.Lines(lines) {
+			e, err := activity.Parse(line)
+			if err != nil {
+				return fmt.Errorf("a stored event is damaged (%w); run headwater verify", err)
+			}
+			if wanted(&e) {
+				a.Rows = append(a.Rows, eventRow(&e, words))
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(a.Rows, func(x, y EventRow) int {
+		return cmp.Or(time.Time(x.Time).Compare(time.Time(y.Time)), cmp.Compare(x.ID, y.ID))
+	})
+	a.Summary.Events = len(a.Rows)
+	return a, err
+}
+
+// eventDays covers the last days, or for 0 every day that the ledger knows.
+func eventDays(ctx context.Context, s catalog.Scope, days int) (Coverage, error) {
+	ledger, err := s.View.ActivityDays(ctx)
+	if err != nil {
+		return Coverage{}, err
+	}
+	if days != 0 {
+		if err := checkDays(days); err != nil {
+			return Coverage{}, err
+		}
+		return cover(s, ledger, newest(ledger, s.Now), days), nil
+	}
+	last := newest(ledger, time.Date(10_000, 1, 1, 0, 0, 0, 0, time.UTC))
+	if !last.IsZero() {
+		days = daysBetween(ledger[0].Day, last) + 1
+	}
+	return cover(s, ledger, last, days), nil
+}
+
+func eventFilter(ctx context.Context, s catalog.Scope, p EventParams) (func(*estate.Event) bool, error) {
+	var id string
+	if p.Item != "" {
+		item, err := resolve(ctx, s, catalog.ItemParams{Item: p.Item})
+		if _, refused := errors.AsType[*answer.Refusal](err); refused && estate.IsGUID(estate.NormalID(p.Item)) {
+			id = estate.NormalID(p.Item) // only events that are no use may name it
+		} else if err != nil {
+			return nil, err
+		} else {
+			id = item.ID
+		}
+	}
+	name, user := strings.TrimSpace(p.Activity), strings.TrimSpace(p.User)
+	return func(e *estate.Event) bool {
+		return (s.View.Deadline.IsZero() || !e.Time.After(s.View.Deadline)) &&
+			(name == "" || strings.EqualFold(e.Activity, name)) && (user == "" || strings.EqualFold(e.User, user)) &&
+			(id == "" || e.ItemID == id || e.CopyID == id || e.WorkspaceID == id || slices.Contains(strings.Split(e.ModelIDs, "\n"), id))
+	}, nil
+}
+
+// eventRow shares repeated text through words, and keeps no part of the record alive.
+func eventRow(e *estate.Event, words map[string]string) EventRow {
+	shared := func(text string) answer.Text {
+		held, ok := words[text]
+		if !ok {
+			held = strings.Clone(text)
+			words[held] = held
+		}
+		return answer.Text(held)
+	}
+	return EventRow{
+		ID: strings.Clone(e.ID), Time: answer.Time(e.Time), Activity: string(shared(e.Activity)), User: shared(e.User),
+		ItemID: shared(e.ItemID), Kind: shared(string(e.Kind)), Item: shared(e.ItemName),
+		WorkspaceID: shared(e.WorkspaceID), Workspace: shared(e.WorkspaceName), Failed: e.Failed,
+	}
+}
+
+// resolve is Scope.Resolve, except that it also finds an id that only the log names.
+func resolve(ctx context.Context, s catalog.Scope, p catalog.ItemParams) (*store.Item, error) {
+	item, refusal := s.Resolve(ctx, p)
+	if _, refused := errors.AsType[*answer.Refusal](refusal); !refused && (refusal != nil || item.Kind != "") {
+		return item, refusal
+	}
+	id, isURL := estate.IDFromURL(p.Item)
+	if !isURL {
+		id = estate.NormalID(p.Item)
+	}
+	subjects, err := s.View.EventSubjects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range subjects.Naming(func(named string) bool { return named == id }) {
+		switch subject := subjects.At(n); {
+		case subject.ItemID == id:
+			return &store.Item{Item: estate.Item{ID: id, Kind: subject.Kind}}, nil
+		case subject.WorkspaceID == id:
+			return &store.Item{Item: estate.Item{ID: id, Kind: estate.Workspace, WorkspaceID: id}}, nil
+		case slices.Contains(strings.Split(subject.ModelIDs, "\n"), id):
+			return &store.Item{Item: estate.Item{ID: id, Kind: estate.Model}}, nil
+		}
+	}
+	return item, refusal
+}
