@@ -58,7 +58,7 @@ func (a *App) Scope(ctx context.Context, asOf time.Time) (catalog.Scope, error) 
 
 // Import reads files into the configured tenant.
 func (a *App) Import(ctx context.Context, r ingest.Request) (ingest.Result, error) {
-	r.Tenant = a.Settings.Tenant
+	r.Tenant, r.Privacy = a.Settings.Tenant, a.Settings.Privacy
 	return ingest.Import(ctx, a.store, r)
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,17 +14,21 @@ import (
 )
 
 func (s *invocation) importCommand() *cobra.Command {
-	var at string
+	var at, order string
 	var request ingest.Request
 	command := &cobra.Command{
 		Use:   "import PATH...",
-		Short: "Read saved scan results into the store",
-		Long: `Read saved Scanner API results into the store, as a new snapshot.
+		Short: "Read saved scans, activity logs and admin replies into the store",
+		Long: `Read saved Scanner API results, activity logs and admin replies into the store.
+Each file is recognised by its content, so they can be mixed.
 
 A PATH is a file, a folder, a zip, gzip or tar archive, or - for standard input.
 Only the workspaces present are replaced. A scan is dated by --at, else by a date
-in its path, else now; a folder of dated scans loads in order.`,
-		Example: indent("headwater import scans --full\nheadwater import scan.json --at 2026-03-31"),
+in its path, else now; a folder of dated scans loads in order.
+
+Activity can be API pages, JSON arrays, JSON Lines, audit feed blobs, Purview's
+CSV or Export-Csv output. An event is stored once, however many files hold it.`,
+		Example: indent("headwater import scans --full\nheadwater import scan.json --at 2026-03-31\nheadwater import audit.csv --date-order dmy"),
 		GroupID: groupData,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -34,6 +39,9 @@ in its path, else now; a folder of dated scans loads in order.`,
 	}
 	command.Flags().StringVar(&at, "at", "", "date or `time` of the scan, in UTC")
 	command.Flags().BoolVar(&request.Full, "full", false, "these are all the tenant's workspaces, so mark any other deleted")
+	command.Flags().StringVar(&request.Item, "item", "", "the `item` that an admin reply without an id is about")
+	command.Flags().StringVar(&order, "date-order", "", "`order` of dates like 03/04/2026 in activity files: dmy or mdy")
+	complete(command, "date-order", []string{string(text.DayFirst), string(text.MonthFirst)})
 	command.RunE = s.runs(tabularFormats, func(ctx context.Context, args []string) (err error) {
 		if s.flags.asOf != "" {
 			return answer.Refuse("--as-of is for questions; date an import with --at")
@@ -42,6 +50,10 @@ in its path, else now; a folder of dated scans loads in order.`,
 			if request.At, err = text.ParseTime(at); err != nil {
 				return answer.Refuse("--at: %w", err)
 			}
+		}
+		request.DateOrder = text.DateOrder(strings.ToLower(order))
+		if order != "" && request.DateOrder != text.DayFirst && request.DateOrder != text.MonthFirst {
+			return answer.Refuse("--date-order takes dmy or mdy, not %q", order)
 		}
 		request.Paths, request.Stdin = args, s.Stdin
 		return s.using(ctx, app.Open, func(a *app.App) error { return s.runImport(ctx, a, request) })

@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// VisitorPrefix starts every Event.Visitor.
+const VisitorPrefix = "address-"
+
 // Event is one entry of the activity log. An empty field is unknown.
 type Event struct {
 	ID       string
@@ -36,6 +39,11 @@ func (e *Event) Reader() string {
 		return ""
 	}
 	return cmp.Or(e.Visitor, e.User)
+}
+
+// Blind reports whether such a use is a view of a report or dashboard that does not say which.
+func (s *Subject) Blind(use Use) bool {
+	return s.ItemID == "" && use == UseView && (s.Kind == Report || s.Kind == Dashboard)
 }
 
 // Use says what the event means for its item.

@@ -64,11 +64,10 @@ func newBatcher(masking estate.Masking, keep retention, emit func(*draft) error)
 
 func (b *batcher) expired(e *estate.Event) bool { return e.Time.Before(b.keep.rollups) }
 
-// add reports whether the event is the first with its id.
-func (b *batcher) add(e *estate.Event, record []byte) (first bool, err error) {
+func (b *batcher) add(e *estate.Event, record []byte) (err error) {
 	key := eventKey(e.ID)
 	if _, met := b.stored[key]; met {
-		return false, nil
+		return nil
 	}
 	b.stored[key] = false
 	day := estate.DayOf(e.Time)
@@ -87,7 +86,7 @@ func (b *batcher) add(e *estate.Event, record []byte) (first bool, err error) {
 	case b.openSize >= openBytes:
 		err = b.close(slices.MaxFunc(slices.Collect(maps.Values(b.open)), func(x, y *draft) int { return len(x.lines) - len(y.lines) }))
 	}
-	return true, err
+	return err
 }
 
 func (b *batcher) entry(e *estate.Event, day time.Time) store.Entry {

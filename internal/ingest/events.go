@@ -119,11 +119,11 @@ type page struct {
 	skipped []answer.Gap
 }
 
-func (p *page) Event(e *estate.Event, record []byte) (err error) {
-	if !p.expired(e) {
-		_, err = p.add(e, record)
+func (p *page) Event(e *estate.Event, record []byte) error {
+	if p.expired(e) {
+		return nil
 	}
-	return err
+	return p.add(e, record)
 }
 
 func (p *page) EndPage(bool) { p.ended = true }

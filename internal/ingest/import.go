@@ -5,6 +5,8 @@
 package ingest
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +15,10 @@ import (
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/config"
+	"github.com/headwater-bi/headwater/internal/read/activity"
 	"github.com/headwater-bi/headwater/internal/read/files"
+	"github.com/headwater-bi/headwater/internal/read/text"
 	"github.com/headwater-bi/headwater/internal/store"
 )
 
@@ -26,8 +31,13 @@ type Request struct {
 	// At dates the scans. If it is zero, their paths do, or else the clock.
 	At time.Time
 	// Full says that each snapshot's workspaces are the whole tenant.
-	Full    bool
-	Watcher Watcher
+	Full bool
+	// Item says what the admin replies that carry no id are about.
+	Item string
+	// DateOrder is for the dates in activity files that read both ways.
+	DateOrder text.DateOrder
+	Privacy   config.Privacy
+	Watcher   Watcher
 }
 
 // Watcher hears how an import is going. Its methods are never called at the same time.
@@ -46,7 +56,7 @@ func (Unwatched) Progress(string, int64, int64) {}
 // Warn implements Watcher.
 func (Unwatched) Warn(string) {}
 
-// Import reads scan results into the store. Bad input is an *answer.Refusal.
+// Import reads scan results, activity files and admin replies into the store. Bad input is an *answer.Refusal.
 func Import(ctx context.Context, s *store.Store, r Request) (result Result, err error) {
 	if r.Watcher == nil {
 		r.Watcher = Unwatched{}
@@ -60,22 +70,56 @@ func Import(ctx context.Context, s *store.Store, r Request) (result Result, err 
 		return result, err
 	}
 	defer func() { err = errors.Join(err, intake.Close(ctx)) }()
-	run := &importRun{Request: r, stager: newStager(ctx, intake)}
-	if err := run.stage(found); err != nil {
+	run := &importRun{Request: r, store: s, stager: newStager(ctx, intake), facts: newFactImport(r.Item)}
+	defer run.discard()
+	if err := run.stage(ctx, found); err != nil {
 		return result, err
 	}
 	steps, err := run.plan(ctx)
 	if err != nil {
 		return result, err
 	}
-	for _, st := range steps {
-		if err := run.publish(ctx, st); err != nil {
-			return result, fmt.Errorf("the import stopped, and the last snapshot is unchanged: %w", err)
-		}
+	if err := run.commit(ctx, steps); err != nil {
+		return result, err
 	}
 	run.result.AsOf = answer.Time(intake.Head.Observed)
 	run.result.Gaps = answer.SortGaps(run.result.Gaps)
 	return run.result, nil
+}
+
+// commit starts with the admin replies, which alone can still be refused.
+func (r *importRun) commit(ctx context.Context, steps []*step) error {
+	summary := &r.result.Summary
+	rows, gaps, err := r.facts.commit(ctx, r.store, r.Tenant, r.At, r.Full)
+	if err != nil {
+		return err
+	}
+	summary.Admin, r.result.Gaps = rows, append(r.result.Gaps, gaps...)
+	for _, st := range steps {
+		if err := r.publish(ctx, st); err != nil {
+			return fmt.Errorf("the import stopped, and the last snapshot is unchanged: %w", err)
+		}
+	}
+	for _, gap := range r.result.Gaps {
+		if gap.Kind == GapSkippedRecord {
+			summary.SkippedRecords++
+		}
+	}
+	if r.events == nil {
+		return nil
+	}
+	if err := r.events.commit(r.Watcher); err != nil {
+		return fmt.Errorf("the import stopped with only some of its events stored; run it again to add the rest: %w", err)
+	}
+	summary.Activity, r.result.Gaps = &r.events.summary, append(r.result.Gaps, r.events.found...)
+	summary.SkippedRecords += summary.Activity.skipped
+	return nil
+}
+
+func (r *importRun) discard() {
+	if r.events != nil {
+		r.events.spool.discard()
+	}
 }
 
 func refuseFileError(err error) error {
@@ -87,21 +131,20 @@ func refuseFileError(err error) error {
 
 type importRun struct {
 	Request
+	store  *store.Store
 	stager *stager
+	inputs []*input
 	scans  []*input
+	facts  *factImport
+	// events is nil until an activity file is met.
+	events *eventImport
 	result Result
 }
 
-func (r *importRun) stage(found *files.Set) error {
-	var inputs []*input
+func (r *importRun) stage(ctx context.Context, found *files.Set) error {
 	readErr := found.Walk(func(file files.File) error {
-		in := &input{File: file}
-		inputs = append(inputs, in)
-		if err := r.stager.read(in, watched{file, found, r.Watcher}); err != nil {
-			return err
-		}
-		in.Reader = nil
-		return in.fault(r.Full)
+		file.Reader = watched{file.Reader, found, r.Watcher}
+		return r.stageFile(ctx, file)
 	})
 	if err := r.stager.finish(); err != nil {
 		return fmt.Errorf("the import stopped, and the last snapshot is unchanged: %w", err)
@@ -112,7 +155,54 @@ func (r *importRun) stage(found *files.Set) error {
 	for _, path := range found.Ignored {
 		r.skipFile(path, "it is not a file that can be read")
 	}
-	return r.sort(inputs)
+	if err := r.sort(); err != nil {
+		return err
+	}
+	if err := r.facts.check(); err != nil || r.events == nil {
+		return err
+	}
+	return r.events.finish()
+}
+
+// stageFile tells by its head what a file is. Whatever nothing else claims is tried as a scan.
+func (r *importRun) stageFile(ctx context.Context, file files.File) (err error) {
+	decoded := bufio.NewReaderSize(text.Decode(file.Reader), text.HeadSize)
+	head, _ := decoded.Peek(text.HeadSize) // a read error comes back at the next Read
+	head, file.Reader = bytes.Clone(head), decoded
+	switch {
+	case activity.Recognise(head):
+		if r.events == nil {
+			if r.events, err = newEventImport(ctx, r.store, r.Request); err != nil {
+				return err
+			}
+		}
+		r.result.Summary.Files++
+		return r.events.stage(file, head)
+	case r.facts.claims(head):
+		return r.stageFacts(file)
+	}
+	in := &input{File: file}
+	r.inputs = append(r.inputs, in)
+	if err := r.stager.read(in, file); err != nil {
+		return err
+	}
+	in.Reader = nil
+	return in.fault(r.Full)
+}
+
+func (r *importRun) stageFacts(file files.File) error {
+	const unknown = "it is not a scan result, activity file or admin reply"
+	switch recognised, err := r.facts.stage(file); {
+	case err != nil:
+		return err
+	case recognised:
+		r.result.Summary.Files++
+	case file.Named:
+		return answer.Refuse("%s: %s", file.Path, unknown)
+	default:
+		r.skipFile(file.Path, unknown)
+	}
+	return nil
 }
 
 // watched reports progress as a file is read.
@@ -129,8 +219,8 @@ func (w watched) Read(p []byte) (int, error) {
 }
 
 // sort keeps the scans, and names the rest.
-func (r *importRun) sort(inputs []*input) error {
-	for _, in := range inputs {
+func (r *importRun) sort() error {
+	for _, in := range r.inputs {
 		if err := in.fault(r.Full); err != nil {
 			return err
 		}
@@ -144,10 +234,10 @@ func (r *importRun) sort(inputs []*input) error {
 			r.skipFile(in.Path, "it is not a scan result: "+in.whyNotScan())
 		}
 	}
-	if len(r.scans) == 0 {
-		return answer.Refuse("found no scan result in %s", answer.List(r.Paths))
+	summary := &r.result.Summary
+	if summary.Files, summary.scanFiles = summary.Files+len(r.scans), len(r.scans); summary.Files == 0 {
+		return answer.Refuse("found no scan result in %s, nor any activity file or admin reply", answer.List(r.Paths))
 	}
-	r.result.Summary.Files = len(r.scans)
 	return nil
 }
 
@@ -159,6 +249,9 @@ func (r *importRun) skipFile(path, reason string) {
 
 // plan decides everything that can refuse the import, before anything is published.
 func (r *importRun) plan(ctx context.Context) ([]*step, error) {
+	if len(r.scans) == 0 {
+		return nil, nil
+	}
 	head := r.stager.intake.Head
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	if !now.After(head.Observed) {
@@ -198,12 +291,6 @@ func (r *importRun) publish(ctx context.Context, st *step) error {
 		}
 	}
 	r.result.Gaps = append(r.result.Gaps, done.gaps...)
-	r.result.Summary.SkippedRecords = 0
-	for _, gap := range r.result.Gaps {
-		if gap.Kind == GapSkippedRecord {
-			r.result.Summary.SkippedRecords++
-		}
-	}
 	row := Row{At: answer.Time(st.at), DatedBy: st.datedBy, Files: len(st.inputs), Workspaces: len(st.workspaces), Outcome: "unchanged"}
 	if s := done.snapshot; s != nil {
 		number := r.stager.intake.Head.Snapshot

@@ -16,6 +16,28 @@ type Summary struct {
 	SkippedRecords int `json:"skipped_records"`
 	// Snapshots counts the new ones.
 	Snapshots int `json:"snapshots"`
+	// Activity and Admin are given where there were such files.
+	Activity *ActivitySummary `json:"activity,omitempty"`
+	Admin    []FactRow        `json:"admin,omitempty"`
+
+	scanFiles int
+}
+
+// ActivitySummary accounts for the records of an import's activity files.
+type ActivitySummary struct {
+	Files   int `json:"files"`
+	Records int `json:"records"`
+	// Events counts the new ones.
+	Events        int `json:"events"`
+	Duplicates    int `json:"duplicates"`
+	OtherServices int `json:"other_services"`
+	// Expired events are older than anything that is kept.
+	Expired  int         `json:"expired"`
+	Days     int         `json:"days"`
+	FirstDay answer.Text `json:"first_day"`
+	LastDay  answer.Text `json:"last_day"`
+
+	skipped int
 }
 
 // Row is one dated set of scans. Added, Changed and Deleted count items.
@@ -32,13 +54,44 @@ type Row struct {
 }
 
 // Narrate says what was stored.
-func (s Summary) Narrate() []string {
-	line := fmt.Sprintf("Read %s and stored %s.", answer.Count(s.Files, "scan file"), answer.Count(s.Snapshots, "snapshot"))
-	if s.Snapshots == 0 {
-		line = fmt.Sprintf("Read %s. Nothing has changed, so no snapshot was added.", answer.Count(s.Files, "scan file"))
+func (s Summary) Narrate() (lines []string) {
+	switch scans := answer.Count(s.scanFiles, "scan file"); {
+	case s.Snapshots > 0:
+		lines = append(lines, fmt.Sprintf("Read %s and stored %s.", scans, answer.Count(s.Snapshots, "snapshot")))
+	case s.scanFiles > 0:
+		lines = append(lines, fmt.Sprintf("Read %s. Nothing has changed, so no snapshot was added.", scans))
 	}
-	if s.SkippedRecords > 0 {
-		line += fmt.Sprintf(" %s could not be read.", answer.Count(s.SkippedRecords, "record"))
+	if s.Activity != nil {
+		lines = append(lines, s.Activity.narrate())
 	}
-	return []string{line}
+	for _, row := range s.Admin {
+		lines = append(lines, fmt.Sprintf("Read %s of %s: %s.", answer.Count(row.Entries, "entry"), row.Stream.Noun(), row.Outcome))
+	}
+	if s.SkippedRecords > 0 && len(lines) > 0 {
+		lines[len(lines)-1] += fmt.Sprintf(" %s could not be read.", answer.Count(s.SkippedRecords, "record"))
+	}
+	return lines
+}
+
+func (s *ActivitySummary) narrate() string {
+	line := fmt.Sprintf("Read %s and stored %s.", answer.Count(s.Files, "activity file"), answer.Count(s.Events, "new event"))
+	if s.Days == 1 {
+		line += fmt.Sprintf(" The day covered is %s.", s.FirstDay)
+	} else if s.Days > 1 {
+		line += fmt.Sprintf(" The %d days covered are between %s and %s.", s.Days, s.FirstDay, s.LastDay)
+	}
+	var left []string
+	if s.Duplicates > 0 {
+		left = append(left, answer.Count(s.Duplicates, "duplicate"))
+	}
+	if s.OtherServices > 0 {
+		left = append(left, answer.Count(s.OtherServices, "record")+" of other services")
+	}
+	if s.Expired > 0 {
+		left = append(left, answer.Count(s.Expired, "event")+" past the retention period")
+	}
+	if len(left) > 0 {
+		line += " Left out " + answer.List(left) + "."
+	}
+	return line
 }

@@ -21,6 +21,7 @@ type VerifySummary struct {
 	Tenants  int    `json:"tenants"`
 	Evidence int    `json:"evidence"`
 	Items    int    `json:"items"`
+	Events   int    `json:"events"`
 	Problems int    `json:"problems"`
 }
 
@@ -38,12 +39,15 @@ func (s VerifySummary) Narrate() []string {
 		return []string{fmt.Sprintf("The store at %s is damaged: %s. Restore a copy, or import the scans into a new store.",
 			s.Store, answer.Count(s.Problems, "problem"))}
 	}
-	return []string{fmt.Sprintf("The store at %s is sound: checked %s, %s and %s.", s.Store,
-		answer.Count(s.Tenants, "tenant"), answer.Count(s.Items, "item"), answer.Count(s.Evidence, "evidence record"))}
+	checked := []string{answer.Count(s.Tenants, "tenant"), answer.Count(s.Items, "item"), answer.Count(s.Evidence, "evidence record")}
+	if s.Events > 0 {
+		checked = append(checked, answer.Count(s.Events, "event"))
+	}
+	return []string{fmt.Sprintf("The store at %s is sound: checked %s.", s.Store, answer.List(checked))}
 }
 
 // Verify checks the database, every tenant's evidence against its hash, and the
-// current rows against that evidence. It changes nothing, and can run beside an import.
+// current rows and roll-ups against that evidence. It changes nothing, and can run beside an import.
 func Verify(ctx context.Context, s *store.Store, watcher Watcher) (Verification, error) {
 	v := &verifier{watcher: watcher}
 	v.result.Summary.Store = s.Place()
@@ -87,6 +91,7 @@ func (v *verifier) checkTenant(ctx context.Context, s *store.Store) error {
 	}
 	v.report(view.CheckReferences(ctx))
 	v.report(nil, view.EachBlob(ctx, v.checkBlob))
+	v.report(nil, v.checkEvents(ctx, view))
 	items, err := view.Items(ctx, "")
 	if err != nil {
 		return err

@@ -57,13 +57,14 @@ func (v *View) cut(d estate.ActivityDay) estate.ActivityDay {
 	return d
 }
 
-// MarkDay records a day's State, Through, Reason and Imported. A complete day stays
-// complete, the service's word replaces a file's, and Through never moves back.
+// MarkDay records a day's State, Through, Reason and Imported. A complete day stays complete,
+// the service's word replaces a file's, and among the marks of either, Through never moves back.
 func (w *EventWriter) MarkDay(ctx context.Context, d estate.ActivityDay) error {
 	return w.store.write(ctx, func(tx *transaction) error {
 		return tx.exec(`INSERT INTO event_days (tenant, day, state, through_at, reason, imported) VALUES (?, ?, ?, ?, ?, ?)
 			ON CONFLICT (tenant, day) DO UPDATE SET state = excluded.state, reason = excluded.reason, imported = excluded.imported,
-				through_at = CASE WHEN excluded.through_at > event_days.through_at THEN excluded.through_at ELSE event_days.through_at END
+				through_at = CASE WHEN excluded.imported = event_days.imported AND excluded.through_at < event_days.through_at
+					THEN event_days.through_at ELSE excluded.through_at END
 			WHERE event_days.state <> 'complete' OR (excluded.state = 'complete' AND excluded.imported = 0)`,
 			w.tenant, toDay(d.Day), string(d.State), toMillis(d.Through), d.Reason, toFlag(d.Imported))
 	})

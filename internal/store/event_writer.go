@@ -132,7 +132,7 @@ func (w *EventWriter) renumber(given []Entry, cast Cast) (entries []Entry, blind
 		if use == estate.NoUse {
 			continue
 		}
-		if use == estate.UseView && subject.ItemID == "" && (subject.Kind == estate.Report || subject.Kind == estate.Dashboard) {
+		if subject.Blind(use) {
 			blind++
 		}
 		if numbers[e.Subject] == 0 {

@@ -64,7 +64,7 @@ func (m Mask) appendViewer(out []byte, f *fields, user string) []byte {
 	case m.Viewers == config.ViewersByPseudonym && user != "":
 		return appendMember(out, "UserId", "viewer-"+m.hash("user", user))
 	case m.Viewers == config.ViewersNotKept && address != "":
-		return appendMember(out, visitorField, "address-"+m.hash("address", address))
+		return appendMember(out, visitorField, estate.VisitorPrefix+m.hash("address", address))
 	}
 	return out
 }

@@ -1,0 +1,223 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/read/activity"
+	"github.com/headwater-bi/headwater/internal/read/files"
+	"github.com/headwater-bi/headwater/internal/read/text"
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+// eventImport stages the activity files of one import. It is the activity.Sink of each in turn.
+type eventImport struct {
+	*Events
+	*batcher
+	ctx     context.Context
+	order   text.DateOrder
+	spool   *spool
+	days    dayEvidence
+	summary ActivitySummary
+	found   []answer.Gap
+
+	// These are about the file being read.
+	path                 string
+	read, skipped, blind int
+	firstSkipped         error
+}
+
+func newEventImport(ctx context.Context, s *store.Store, r Request) (*eventImport, error) {
+	events, err := OpenEvents(ctx, s, r.Tenant, r.Privacy)
+	if err != nil {
+		return nil, err
+	}
+	im := &eventImport{Events: events, ctx: ctx, order: r.DateOrder, found: events.Gaps()}
+	for _, gap := range im.found {
+		r.Watcher.Warn(gap.Reason)
+	}
+	if im.spool, err = newSpool(); err != nil {
+		return nil, err
+	}
+	im.batcher = newBatcher(events.mask.Masking(), events.retention(), func(d *draft) error {
+		im.spool.put(d)
+		return ctx.Err()
+	})
+	return im, nil
+}
+
+// stage reads a file whose head was recognised as activity, so any fault in it refuses the import.
+func (im *eventImport) stage(file files.File, head []byte) error {
+	im.path, im.read, im.skipped, im.blind, im.firstSkipped = file.Path, 0, 0, 0, nil
+	err := activity.Reader{Mask: im.mask, Order: im.order}.Read(head, file, im)
+	switch {
+	case im.ctx.Err() != nil:
+		return im.ctx.Err()
+	case err != nil:
+		return answer.Refuse("%s: %w", file.Path, err)
+	case im.read == 0 && im.skipped > 0:
+		return answer.Refuse("%s: none of its records could be read; the first is at %w", file.Path, im.firstSkipped)
+	}
+	im.days.endFile()
+	im.summary.Files++
+	im.summary.skipped += im.skipped
+	if unlisted := im.skipped - skipsListed; unlisted > 0 {
+		im.found = append(im.found, skippedRecord("", file.Path, "later places", answer.Count(unlisted, "more record")))
+	}
+	if im.blind > 0 {
+		im.found = append(im.found, answer.Gap{Kind: "blind_days", Reason: fmt.Sprintf(
+			"In %s, no item is named for %s, so its days cannot show that anything is unused. Export-Csv drops the columns that its first event lacks; save the log as JSON.",
+			file.Path, answer.Count(im.blind, "view"))})
+	}
+	return nil
+}
+
+func (im *eventImport) Event(e *estate.Event, record []byte) error {
+	im.read++
+	im.summary.Records++
+	if e.Blind(e.Use()) {
+		im.blind++
+	}
+	if im.expired(e) {
+		im.summary.Expired++
+		return nil
+	}
+	im.days.note(e.Time)
+	return im.add(e, record)
+}
+
+func (im *eventImport) EndPage(continues bool) { im.days.endPage(continues) }
+
+func (im *eventImport) Foreign() {
+	im.read++
+	im.summary.Records++
+	im.summary.OtherServices++
+}
+
+// skipsListed is how many of a file's skipped records are named.
+const skipsListed = 100
+
+func (im *eventImport) Skip(place string, cause error) {
+	im.summary.Records++
+	if im.skipped++; im.skipped <= skipsListed {
+		im.found = append(im.found, skippedRecord("", im.path, place, cause.Error()))
+		im.firstSkipped = cmp.Or(im.firstSkipped, fmt.Errorf("%s: %w", place, cause))
+	}
+}
+
+// finish ends the staging.
+func (im *eventImport) finish() error { return errors.Join(im.flush(), im.spool.finish()) }
+
+// commit marks days only once all their events are stored, so a kill leaves them partial.
+func (im *eventImport) commit(watcher Watcher) error {
+	return im.writing(im.ctx, func(w *store.EventWriter) error {
+		if err := im.findStored(im.ctx, w); err != nil {
+			return err
+		}
+		var done int64
+		err := im.spool.each(func(s store.Segment) error {
+			watcher.Progress("Storing events", done, int64(im.spool.count))
+			added, err := im.append(im.ctx, w, s)
+			im.summary.Events, done = im.summary.Events+added, done+1
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if err := im.markDays(w); err != nil {
+			return err
+		}
+		return im.keep.tidy(im.ctx, w)
+	})
+}
+
+func (im *eventImport) markDays(w *store.EventWriter) error {
+	view, err := im.store.View(im.ctx, im.tenant, time.Time{})
+	if err != nil {
+		return err
+	}
+	ledger, err := view.ActivityDays(im.ctx)
+	if err != nil {
+		return err
+	}
+	s := &im.summary
+	s.Duplicates = s.Records - s.Events - s.OtherServices - s.Expired - s.skipped
+	for _, held := range ledger {
+		// A day whose only events repeat ids of other days is not in the ledger, and stays out.
+		day, seen := im.days.verdict(held.Day, time.Now())
+		if !seen || held.Events == 0 {
+			continue
+		}
+		// How far the collector has read is worth more than another partial look.
+		if day.State == estate.DayComplete || held.Imported || held.Through.IsZero() {
+			if err := w.MarkDay(im.ctx, day); err != nil {
+				return err
+			}
+		}
+		date := day.Day.Format(time.DateOnly)
+		s.Days, s.FirstDay, s.LastDay = s.Days+1, cmp.Or(s.FirstDay, answer.Text(date)), answer.Text(date)
+		if day.State != estate.DayComplete && held.State != estate.DayComplete {
+			im.found = append(im.found, answer.Gap{Kind: "partial_days", Reason: fmt.Sprintf("Only part of the activity of %s is held: %s.", date, day.Reason)})
+		}
+	}
+	return nil
+}
+
+// dayEvidence collects what the files show about how much of each day they hold.
+type dayEvidence struct {
+	// latest is each day's last event, and ended is true for the days that something closes.
+	latest map[time.Time]time.Time
+	ended  map[time.Time]bool
+	// page holds the days of the events since the last page or file ended, and previous those of the one before.
+	page, previous map[time.Time]bool
+}
+
+func (d *dayEvidence) note(t time.Time) {
+	if d.latest == nil {
+		d.latest, d.ended = map[time.Time]time.Time{}, map[time.Time]bool{}
+	}
+	day := estate.DayOf(t)
+	if t.After(d.latest[day]) {
+		d.latest[day] = t
+	}
+	if d.page == nil {
+		d.page = map[time.Time]bool{}
+	}
+	d.page[day] = true
+}
+
+// endPage takes an empty last page, which names no day, to close the page before it.
+func (d *dayEvidence) endPage(continues bool) {
+	if d.page != nil {
+		d.previous, d.page = d.page, nil
+	}
+	if !continues {
+		maps.Copy(d.ended, d.previous)
+	}
+}
+
+func (d *dayEvidence) endFile() {
+	if d.page != nil {
+		d.endPage(false)
+	}
+}
+
+func (d *dayEvidence) verdict(day, now time.Time) (verdict estate.ActivityDay, seen bool) {
+	verdict = estate.ActivityDay{Day: day, State: estate.DayPartial, Imported: true}
+	latest, seen := d.latest[day]
+	switch {
+	case !d.ended[day]:
+		verdict.Reason = "its saved pages continue, and the last one was not among them"
+	case !day.Before(estate.DayOf(now)):
+		verdict.Reason, verdict.Through = "the day was not over when it was imported", latest
+	default:
+		verdict.State = estate.DayComplete
+	}
+	return verdict, seen
+}
