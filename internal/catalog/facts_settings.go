@@ -19,7 +19,7 @@ func (s SettingSummary) Narrate() []string { return narrateCount(s.Settings, "te
 
 // SettingRow is one tenant setting. With no groups in EnabledFor, it applies to everyone.
 type SettingRow struct {
-	ID          string            `json:"id" table:"Setting"`
+	Name        string            `json:"name" table:"Setting"`
 	Enabled     *bool             `json:"enabled"`
 	State       string            `json:"-" table:"State"`
 	EnabledFor  []SecurityGroup   `json:"enabled_for" table:"Only for,omitempty"`
@@ -52,12 +52,14 @@ func ListSettings(ctx context.Context, s Scope, _ NoParams) (answer.Answer[Setti
 	group := func(p estate.Principal) SecurityGroup { return SecurityGroup{p.ID, answer.Text(p.Name)} }
 	a.Rows = convert(settings.Entries, func(t estate.TenantSetting) SettingRow {
 		return SettingRow{
-			ID: t.Name, Enabled: t.Enabled, State: inWords(t.Enabled, "on", "off"), Title: answer.Text(t.Title), Section: answer.Text(t.Section),
+			Name: t.Name, Enabled: t.Enabled, State: inWords(t.Enabled, "on", "off"), Title: answer.Text(t.Title), Section: answer.Text(t.Section),
 			EnabledFor: convert(t.EnabledFor, group), ExcludedFor: convert(t.ExcludedFor, group),
 			Properties: convert(t.Properties, func(p estate.SettingProperty) SettingProperty { return SettingProperty(p) }),
 		}
 	})
-	slices.SortFunc(a.Rows, func(x, y SettingRow) int { return cmp.Or(CompareNames(x.Section, y.Section), CompareNames(x.ID, y.ID)) })
+	slices.SortFunc(a.Rows, func(x, y SettingRow) int {
+		return cmp.Or(CompareNames(x.Section, y.Section), CompareNames(x.Name, y.Name))
+	})
 	a.Summary.Settings = settings.count(len(a.Rows))
 	return a, err
 }

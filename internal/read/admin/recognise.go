@@ -95,7 +95,7 @@ func isDataflow(doc jsondoc.Node) bool {
 }
 
 func linkStream(shareType string) estate.Stream {
-	switch strings.ToLower(shareType) {
+	switch strings.ToLower(strings.TrimSpace(shareType)) {
 	case "publishtoweb":
 		return estate.PublicLinks
 	case "link":

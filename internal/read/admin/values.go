@@ -114,7 +114,7 @@ func sorted(principals []estate.Principal) []estate.Principal {
 }
 
 func itemKind(node jsondoc.Node) estate.Kind {
-	switch kind := strings.ToLower(node.First("artifactType")); kind {
+	switch kind := strings.ToLower(strings.TrimSpace(node.First("artifactType"))); kind {
 	case "paginatedreport":
 		return estate.Report
 	case "dataset":
