@@ -74,7 +74,7 @@ func (s Scope) whyEmpty() string {
 		return fmt.Sprintf("The tenant %q has no snapshot from %s or earlier; headwater status lists those that it has.",
 			s.Settings.Tenant, answer.Time(s.View.Deadline))
 	}
-	return fmt.Sprintf("Nothing is stored for the tenant %q yet; start with headwater import.", s.Settings.Tenant)
+	return fmt.Sprintf("No scan is stored for the tenant %q yet; start with headwater import or headwater collect.", s.Settings.Tenant)
 }
 
 // Workspaces holds workspaces by id.

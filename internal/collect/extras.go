@@ -40,9 +40,11 @@ func admin(stream estate.Stream, pages func(*powerbi.Client, context.Context) po
 	return tenantList{stream, func(c *microsoft.Client, ctx context.Context) powerbi.Pages { return pages(powerbi.New(c), ctx) }}
 }
 
+const labels = "labels"
+
 func extras() []extra {
 	type api = *powerbi.Client
-	labels := func(c *microsoft.Client, ctx context.Context) powerbi.Pages {
+	labelPages := func(c *microsoft.Client, ctx context.Context) powerbi.Pages {
 		return graph.New(c).SensitivityLabels(ctx)
 	}
 	definition := func(c api, ctx context.Context, id string) powerbi.Pages {
@@ -58,7 +60,7 @@ func extras() []extra {
 		{name: "capacities", lists: []tenantList{admin(estate.Capacities, api.Capacities)}},
 		{name: "pipelines", lists: []tenantList{admin(estate.Pipelines, api.Pipelines)}},
 		{name: "settings", lists: []tenantList{admin(estate.TenantSettings, api.TenantSettings)}},
-		{name: "labels", lists: []tenantList{{estate.Labels, labels}}},
+		{name: labels, lists: []tenantList{{estate.Labels, labelPages}}},
 		{name: "links", lists: []tenantList{admin(estate.PublicLinks, api.PublishedToWeb), admin(estate.OrganizationLinks, api.OrganizationLinks)}},
 	}
 }
@@ -111,7 +113,7 @@ func (r *run) extra(ctx context.Context, e extra) Row {
 func notOffered(e extra, err error) bool {
 	_, noToken := errors.AsType[*microsoft.SignInError](err)
 	return errors.Is(err, microsoft.ErrNoService) || errors.Is(err, microsoft.ErrNotFound) ||
-		e.name == "labels" && (noToken || errors.Is(err, microsoft.ErrNotAuthorized))
+		e.name == labels && (noToken || errors.Is(err, microsoft.ErrNotAuthorized))
 }
 
 func (f *fetcher) describe(e extra) answer.Text {

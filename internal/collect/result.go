@@ -44,7 +44,8 @@ func summarise(rows []Row) Summary {
 		if row.Outcome == Partial || row.Outcome == Failed {
 			s.Faulty = append(s.Faulty, row.Part)
 		}
-		achieved = achieved || row.Outcome == Partial || row.Done > 0 || row.Part == Inventory && row.Outcome == Done
+		// Label names come from Graph, and so say nothing of whether Power BI let us in.
+		achieved = achieved || row.Outcome == Partial || row.Done > 0 && row.Part != labels || row.Part == Inventory && row.Outcome == Done
 	}
 	if len(s.Faulty) > 0 && achieved {
 		s.Outcome = Partial
@@ -58,7 +59,7 @@ func summarise(rows []Row) Summary {
 func (s Summary) Narrate() []string {
 	switch s.Outcome {
 	case Failed:
-		return []string{"Nothing could be collected."}
+		return []string{"The collection failed."}
 	case Partial:
 		return []string{"Partly collected: " + answer.List(s.Faulty) + " fell short. What was fetched is stored, and the next run carries on."}
 	}

@@ -92,7 +92,7 @@ func TestFaultsThatStay(t *testing.T) {
 		"hung":                {hang, false, 8, ErrUnavailable, "stopped answering"},
 		"redirect":            {answer(302, "", "Location", "https://elsewhere.test/x"), false, 8, ErrUnavailable, "leads to elsewhere.test"},
 		"not authorised":      {notAuthorized, false, 2, ErrNotAuthorized, "HTTP 401 PowerBINotAuthorizedException (request r-1)"},
-		"always expired":      {tokenExpired, false, 9, ErrTokenExpired, "TokenExpired"},
+		"always expired":      {tokenExpired, false, 30, ErrTokenExpired, "TokenExpired"},
 		"ready token expired": {tokenExpired, true, 2, ErrTokenExpired, "PBI_TOKEN"},
 		"404":                 {answer(404, `{"errorCode":"EntityNotFound","message":"No."}`), false, 1, ErrNotFound, "EntityNotFound: No."},
 		"too large":           {answer(200, strings.Repeat(" ", 101)), false, 1, nil, "larger than the limit"},

@@ -10,6 +10,8 @@ import (
 const (
 	// maxFailures is how many attempts may fail, about half a minute's worth. Throttles are not failures.
 	maxFailures = 8
+	// maxExpiries is larger, since calls share a token: one call's new token can be dead before its turn comes.
+	maxExpiries = 30
 	// maxThrottles and throttleBudget end a call that the service never lets through.
 	maxThrottles   = 200
 	throttleBudget = 12 * time.Hour
@@ -22,9 +24,9 @@ type exchange struct {
 	service Service
 	meter   *meter
 
-	failures, throttles int
-	refused             bool          // the last attempt was refused, and its token discarded
-	waited              time.Duration // for quota and throttles
+	failures, throttles, expiries int
+	refused                       bool          // the last attempt was refused, and its token discarded
+	waited                        time.Duration // for quota and throttles
 }
 
 func (e *exchange) run(ctx context.Context) ([]byte, error) {
@@ -105,7 +107,7 @@ func (e *exchange) prepareRetry(ctx context.Context, f *fault, token string) err
 		if err := e.meter.hold(ctx, f.retryAfter); err != nil {
 			return err
 		}
-		return e.pause(ctx, f, ErrUnavailable)
+		return e.pause(ctx, f)
 	default:
 		return f.report(e.call, nil)
 	}
@@ -132,16 +134,17 @@ func (e *exchange) renew(ctx context.Context, f *fault, token string, refusedBef
 	switch {
 	case !refusedBefore:
 		return nil
-	case !renewable:
+	case !renewable, e.expiries+2 == maxExpiries:
 		return f.report(e.call, ErrTokenExpired)
 	}
-	return e.pause(ctx, f, ErrTokenExpired)
+	e.expiries++
+	return e.wait(ctx, Wait{e.call.Quota.Name, Retrying, time.Now().Add(backOff(e.expiries, 250*time.Millisecond, 2*time.Second))})
 }
 
-// pause counts a failure and backs off, or gives up with verdict after too many.
-func (e *exchange) pause(ctx context.Context, f *fault, verdict error) error {
+// pause counts a failure and backs off, or gives up after too many.
+func (e *exchange) pause(ctx context.Context, f *fault) error {
 	if e.failures++; e.failures == maxFailures {
-		return f.report(e.call, verdict)
+		return f.report(e.call, ErrUnavailable)
 	}
 	return e.wait(ctx, Wait{e.call.Quota.Name, Retrying, time.Now().Add(retryPause(e.failures))})
 }

@@ -14,29 +14,29 @@ func TestAddresses(t *testing.T) {
 	c, s := serve(t, `{"value":[]}`)
 	ctx := t.Context()
 	for want, pages := range map[string]Pages{
-		"/admin/groups?$top=5000&$skip=0":                                         c.AdminGroups(ctx),
-		"/admin/datasets?$top=5000&$skip=0":                                       c.AdminDatasets(ctx),
-		"/admin/capacities/refreshables?$top=1000&$skip=0&$expand=capacity,group": c.Refreshables(ctx),
-		"/admin/apps?$top=5000&$skip=0":                                           c.Apps(ctx),
-		"/admin/apps/a%2F%3Fb/users":                                              c.AppUsers(ctx, "a/?b"),
-		"/admin/reports/r/subscriptions":                                          c.ReportSubscriptions(ctx, "r"),
-		"/admin/dashboards/d/subscriptions":                                       c.DashboardSubscriptions(ctx, "d"),
-		"/admin/capacities":                                                       c.Capacities(ctx),
-		"/admin/pipelines?$top=5000&$skip=0&$expand=stages,users":                 c.Pipelines(ctx),
-		"/admin/widelySharedArtifacts/publishedToWeb":                             c.PublishedToWeb(ctx),
-		"/admin/widelySharedArtifacts/linksSharedToWholeOrganization":             c.OrganizationLinks(ctx),
-		"/groups?$top=5000&$skip=0":                                               c.Groups(ctx),
-		"/groups/g/users?$top=5000&$skip=0":                                       c.GroupUsers(ctx, "g"),
-		"/groups/g/datasets":                                                      c.GroupDatasets(ctx, "g"),
-		"/groups/g/reports":                                                       c.GroupReports(ctx, "g"),
-		"/groups/g/dashboards":                                                    c.GroupDashboards(ctx, "g"),
-		"/groups/g/dataflows":                                                     c.GroupDataflows(ctx, "g"),
-		"/groups/g/dashboards/d/tiles":                                            c.DashboardTiles(ctx, "g", "d"),
-		"/groups/g/datasets/m/datasources":                                        c.DatasetSources(ctx, "g", "m"),
-		"/groups/g/reports/r/datasources":                                         c.ReportSources(ctx, "g", "r"),
-		"/groups/g/dataflows/f/datasources":                                       c.DataflowSources(ctx, "g", "f"),
-		"/groups/g/datasets/upstreamDataflows":                                    c.DatasetUpstreamDataflows(ctx, "g"),
-		"/groups/g/dataflows/f/upstreamDataflows":                                 c.DataflowUpstreamDataflows(ctx, "g", "f"),
+		"/admin/groups?$top=5000":   c.AdminGroups(ctx),
+		"/admin/datasets?$top=5000": c.AdminDatasets(ctx),
+		"/admin/capacities/refreshables?$top=1000&$expand=capacity,group": c.Refreshables(ctx),
+		"/admin/apps?$top=5000":                                       c.Apps(ctx),
+		"/admin/apps/a%2F%3Fb/users":                                  c.AppUsers(ctx, "a/?b"),
+		"/admin/reports/r/subscriptions":                              c.ReportSubscriptions(ctx, "r"),
+		"/admin/dashboards/d/subscriptions":                           c.DashboardSubscriptions(ctx, "d"),
+		"/admin/capacities":                                           c.Capacities(ctx),
+		"/admin/pipelines?$top=5000&$expand=stages,users":             c.Pipelines(ctx),
+		"/admin/widelySharedArtifacts/publishedToWeb":                 c.PublishedToWeb(ctx),
+		"/admin/widelySharedArtifacts/linksSharedToWholeOrganization": c.OrganizationLinks(ctx),
+		"/groups?$top=5000":                                           c.Groups(ctx),
+		"/groups/g/users?$top=5000":                                   c.GroupUsers(ctx, "g"),
+		"/groups/g/datasets":                                          c.GroupDatasets(ctx, "g"),
+		"/groups/g/reports":                                           c.GroupReports(ctx, "g"),
+		"/groups/g/dashboards":                                        c.GroupDashboards(ctx, "g"),
+		"/groups/g/dataflows":                                         c.GroupDataflows(ctx, "g"),
+		"/groups/g/dashboards/d/tiles":                                c.DashboardTiles(ctx, "g", "d"),
+		"/groups/g/datasets/m/datasources":                            c.DatasetSources(ctx, "g", "m"),
+		"/groups/g/reports/r/datasources":                             c.ReportSources(ctx, "g", "r"),
+		"/groups/g/dataflows/f/datasources":                           c.DataflowSources(ctx, "g", "f"),
+		"/groups/g/datasets/upstreamDataflows":                        c.DatasetUpstreamDataflows(ctx, "g"),
+		"/groups/g/dataflows/f/upstreamDataflows":                     c.DataflowUpstreamDataflows(ctx, "g", "f"),
 	} {
 		s.requests = nil
 		got, err := all(pages)
@@ -72,7 +72,8 @@ func TestSkipPagingReachesTheEnd(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			client, s := serve(t, c.replies...)
 			_, err := all(client.AdminGroups(t.Context()))
-			skips := strings.ReplaceAll(strings.Join(s.requests, " "), root+"/admin/groups?$top=5000&$skip=", "")
+			first := root + "/admin/groups?$top=5000"
+			skips := strings.NewReplacer(first+"&$skip=", "", first, "0").Replace(strings.Join(s.requests, " "))
 			if skips != c.skips || !errors.Is(err, c.err) {
 				t.Errorf("%s: skipped %s, then %v", name, skips, err)
 			}

@@ -142,7 +142,10 @@ func (c *Client) bySkip(ctx context.Context, call microsoft.Call, top int, expan
 }
 
 func skipQuery(top, skip int, expand string) string {
-	query := fmt.Sprintf("$top=%d&$skip=%d", top, skip)
+	query := fmt.Sprintf("$top=%d", top)
+	if skip > 0 { // the list of apps does not allow 0
+		query += fmt.Sprintf("&$skip=%d", skip)
+	}
 	if expand != "" {
 		query += "&$expand=" + expand
 	}

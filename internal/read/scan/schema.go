@@ -3,6 +3,7 @@ package scan
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/headwater-bi/headwater/internal/read/jsondoc"
 	"github.com/headwater-bi/headwater/internal/tabular"
@@ -87,6 +88,7 @@ func readColumn(name string, node jsondoc.Node) tabular.Column {
 	return tabular.Column{
 		Name: name, Description: node.Get("description").Text(), Hidden: node.Get("isHidden").Bool(),
 		DataType: node.Get("dataType").Text(), Expression: node.Get("expression").Text(),
+		Calculated: strings.EqualFold(node.Get("columnType").Text(), "Calculated"),
 	}
 }
 

@@ -1,0 +1,3 @@
+package app
+
+func cleanupQuestions() []Question { return nil }

@@ -1,0 +1,3 @@
+package app
+
+func fieldQuestions() []Question { return nil }

@@ -1,0 +1,3 @@
+package app
+
+func sourceQuestions() []Question { return nil }
