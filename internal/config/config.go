@@ -29,6 +29,7 @@ type Settings struct {
 	Collect  Collect `yaml:"collect"`
 	Privacy  Privacy `yaml:"privacy"`
 	Usage    Usage   `yaml:"usage"`
+	Sources  Sources `yaml:"sources"`
 	Risk     Risk    `yaml:"risk"`
 	// Labels names sensitivity labels by id, where Microsoft Graph cannot be asked.
 	Labels map[string]string `yaml:"labels"`
@@ -37,6 +38,7 @@ type Settings struct {
 // Risk is the rubric for a change. A threshold of 0 switches its rule off.
 type Risk struct {
 	HighReports          int  `yaml:"high_reports"`
+	HighReaders          int  `yaml:"high_readers"`
 	HighWorkspaces       int  `yaml:"high_workspaces"`
 	HighCertified        bool `yaml:"high_certified"`
 	MediumOtherWorkspace bool `yaml:"medium_other_workspace"`
@@ -51,7 +53,7 @@ func Defaults() Settings {
 		Collect: defaultCollect(),
 		Privacy: defaultPrivacy(),
 		Usage:   defaultUsage(),
-		Risk:    Risk{HighReports: 10, HighWorkspaces: 3, HighCertified: true, MediumOtherWorkspace: true, MediumOtherOwner: true},
+		Risk:    Risk{HighReports: 10, HighReaders: 100, HighWorkspaces: 3, HighCertified: true, MediumOtherWorkspace: true, MediumOtherOwner: true},
 	}
 }
 

@@ -21,7 +21,7 @@ func load(t *testing.T, yaml string, env map[string]string) (Settings, string, e
 func TestVariablesBeatTheFile(t *testing.T) {
 	s, dir, err := load(t, "\xef\xbb\xbfdata: store\r\ntenant: a\r\nrisk:\r\n  high_reports: 5\r\n  high_certified: no\r\n",
 		map[string]string{"HEADWATER_TENANT": "b", "HEADWATER_RISK_HIGH_WORKSPACES": "7"})
-	want := Risk{HighReports: 5, HighWorkspaces: 7, MediumOtherWorkspace: true, MediumOtherOwner: true}
+	want := Risk{HighReports: 5, HighReaders: 100, HighWorkspaces: 7, MediumOtherWorkspace: true, MediumOtherOwner: true}
 	if err != nil || s.Risk != want || s.Tenant != "b" || s.Data != filepath.Join(dir, "store") {
 		t.Errorf("got %+v, %v", s, err)
 	}
