@@ -1,3 +1,14 @@
 package app
 
-func cleanupQuestions() []Question { return nil }
+import "github.com/headwater-bi/headwater/internal/catalog"
+
+func cleanupQuestions() []Question {
+	return []Question{
+		{
+			Name:  "consumers list",
+			Brief: "List registered consumers and public links",
+			Help:  itemHelp,
+			Forms: []Form{form("", "", catalog.ListConsumers)},
+		},
+	}
+}
