@@ -9,7 +9,9 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/read/jsondoc"
 	"github.com/headwater-bi/headwater/internal/read/scan"
+	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/tabular"
+	"github.com/headwater-bi/headwater/internal/trace"
 )
 
 // EachSchema parses schemas on every core. visit is called concurrently.
@@ -38,4 +40,9 @@ func (s Scope) EachSchema(ctx context.Context, hashes []string, visit func(hash 
 		})
 	}
 	return group.Wait()
+}
+
+// Traces returns what the models read, by the hash of their schema. A model whose tables are not known has none.
+func (s Scope) Traces(ctx context.Context, models []*store.Item) (map[string]trace.Summary, error) {
+	return s.View.Traces(ctx, schemaHashes(models))
 }

@@ -6,10 +6,11 @@ import (
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/tabular"
+	"github.com/headwater-bi/headwater/internal/trace"
 )
 
 // analyser is the version of what is derived from a schema.
-const analyser = 1
+const analyser = 2
 
 func indexSchema(model *tabular.Model) *store.SchemaIndex {
 	seen := make(map[string]struct{}, 128)
@@ -27,5 +28,5 @@ func indexSchema(model *tabular.Model) *store.SchemaIndex {
 		add(part.Name)
 		add(part.Description)
 	}
-	return &store.SchemaIndex{Analyser: analyser, Size: model.Size(), Words: estate.Fold(words.String())}
+	return &store.SchemaIndex{Analyser: analyser, Size: model.Size(), Words: estate.Fold(words.String()), Trace: store.IndexTrace(trace.Summarise(model))}
 }

@@ -54,6 +54,8 @@ type SchemaIndex struct {
 	Size     tabular.Size
 	// Words holds each folded word of its names and descriptions once.
 	Words string
+	// Trace is stored only for a schema that has tables.
+	Trace TraceIndex
 }
 
 // Blobs returns evidence by hash. It is an error if any is missing.

@@ -72,8 +72,9 @@ func (in *Intake) discard(ctx context.Context) error {
 			"DELETE FROM "+table+" WHERE tenant = ? AND valid_from = ?",
 			fmt.Sprintf("UPDATE %s SET valid_to = %d WHERE tenant = ? AND valid_to = ?", table, forever))
 	}
-	statements = append(statements,
-		"DELETE FROM schemas WHERE tenant = ? AND valid_from = ?", "DELETE FROM blobs WHERE tenant = ? AND valid_from = ?")
+	for _, table := range []string{"traces", "schemas", "blobs"} {
+		statements = append(statements, "DELETE FROM "+table+" WHERE tenant = ? AND valid_from = ?")
+	}
 	for _, statement := range statements {
 		if err := in.store.write(ctx, func(tx *transaction) error { return tx.exec(statement, in.Head.tenant, in.next()) }); err != nil {
 			return err
@@ -111,15 +112,21 @@ func (in *Intake) PutBlobs(ctx context.Context, blobs []Blob) error {
 		return nil
 	}
 	tenant, next := int64(in.Head.tenant), in.next()
-	var data, indexes []any
+	var data, indexes, traces []any
 	for _, b := range blobs {
 		data = append(data, b.Hash, tenant, next, []byte(b.Data))
 		if x := b.Index; x != nil {
 			indexes = append(indexes, b.Hash, tenant, next, x.Analyser, x.Size.Tables, x.Size.Columns, x.Size.Measures, x.Words)
+			if x.Size.Tables > 0 {
+				traces = append(traces, b.Hash, tenant, next, x.Trace.words, x.Trace.summary)
+			}
 		}
 	}
 	return in.writeDraft(ctx, func(tx *transaction) error {
 		if err := tx.insert("blobs (hash, tenant, valid_from, data)", "ON CONFLICT DO NOTHING", data); err != nil {
+			return err
+		}
+		if err := tx.insert("traces (hash, tenant, valid_from, words, summary)", "ON CONFLICT DO NOTHING", traces); err != nil {
 			return err
 		}
 		return tx.insert("schemas (hash, tenant, valid_from, analyser, table_count, column_count, measure_count, words)",
