@@ -8,7 +8,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/estate"
@@ -31,11 +33,28 @@ func eventKey(id string) store.EventKey {
 type draft struct {
 	store.Segment
 	lines []byte
+	// touched is how many events had been met when it last took one.
+	touched int
 }
 
+// spareLines recycles the buffers of full drafts, since fresh memory costs as much as filling it.
+var spareLines = sync.Pool{New: func() any { return new(make([]byte, 0, segmentBytes)) }}
+
+// pack ends the use of a draft.
 func (d *draft) pack() store.Segment {
 	d.Records = store.Pack(d.lines)
+	if cap(d.lines) == segmentBytes {
+		spareLines.Put(new(d.lines[:0]))
+	}
 	return d.Segment
+}
+
+// add trades a growing buffer for a full-sized one once the day proves busy.
+func (d *draft) add(key store.EventKey, entry store.Entry, record []byte) {
+	if size := len(d.lines) + len(record); size > segmentBytes/8 && cap(d.lines) < segmentBytes {
+		d.lines = append(*spareLines.Get().(*[]byte), d.lines...)
+	}
+	d.Keys, d.Entries, d.lines = append(d.Keys, key), append(d.Entries, entry), append(append(d.lines, record...), '\n')
 }
 
 // batcher gathers events into segments by day, keeping the first of each id.
@@ -48,7 +67,8 @@ type batcher struct {
 	stored map[store.EventKey]bool
 
 	cast     store.Cast
-	subjects map[estate.Subject]uint32
+	subjects map[string]uint32
+	spelling []byte
 	people   map[string]uint32
 
 	open     map[time.Time]*draft
@@ -58,7 +78,7 @@ type batcher struct {
 func newBatcher(masking estate.Masking, keep retention, emit func(*draft) error) *batcher {
 	return &batcher{
 		masking: masking, keep: keep, emit: emit, stored: map[store.EventKey]bool{}, open: map[time.Time]*draft{},
-		subjects: map[estate.Subject]uint32{}, people: map[string]uint32{"": 0}, cast: store.Cast{People: []string{""}},
+		subjects: map[string]uint32{}, people: map[string]uint32{"": 0}, cast: store.Cast{People: []string{""}},
 	}
 }
 
@@ -76,28 +96,39 @@ func (b *batcher) add(e *estate.Event, record []byte) (err error) {
 		d = &draft{Segment: store.Segment{Day: day, Masking: b.masking}}
 		b.open[day] = d
 	}
-	if need := len(record) + 1; cap(d.lines)-len(d.lines) < need {
-		d.lines = slices.Grow(d.lines, max(need, min(3*len(d.lines), segmentBytes-len(d.lines))))
-	}
-	d.Keys, d.Entries, d.lines = append(d.Keys, key), append(d.Entries, b.entry(e, day)), append(append(d.lines, record...), '\n')
-	switch b.openSize += len(record) + 1; {
+	room := cap(d.lines)
+	d.touched = len(b.stored)
+	d.add(key, b.entry(e, day), record)
+	switch b.openSize += cap(d.lines) - room; {
 	case len(d.lines)+2*len(record) >= segmentBytes:
 		err = b.close(d)
 	case b.openSize >= openBytes:
-		err = b.close(slices.MaxFunc(slices.Collect(maps.Values(b.open)), func(x, y *draft) int { return len(x.lines) - len(y.lines) }))
+		err = b.close(b.leastWanted())
 	}
 	return err
 }
 
+// leastWanted picks the draft that has waited longest for an event, among those worth closing.
+func (b *batcher) leastWanted() *draft {
+	average := b.openSize / len(b.open)
+	large := slices.DeleteFunc(slices.Collect(maps.Values(b.open)), func(d *draft) bool { return cap(d.lines) < average })
+	return slices.MinFunc(large, func(x, y *draft) int { return x.touched - y.touched })
+}
+
 func (b *batcher) entry(e *estate.Event, day time.Time) store.Entry {
-	subject, known := b.subjects[e.Subject]
+	s := e.Subject
+	ids := [...]*string{(*string)(&s.Kind), &s.ItemID, &s.WorkspaceID, &s.CopyID, &s.ObjectID, &s.ModelIDs}
+	b.spelling = strconv.AppendBool(b.spelling[:0], s.ViaApp)
+	for _, id := range ids {
+		b.spelling = append(append(b.spelling, 0), *id...) // no id holds a NUL
+	}
+	subject, known := b.subjects[string(b.spelling)]
 	if !known {
-		s := e.Subject // its text is part of the whole record, which it would keep alive
-		for _, id := range []*string{(*string)(&s.Kind), &s.ItemID, &s.WorkspaceID, &s.CopyID, &s.ObjectID, &s.ModelIDs} {
-			*id = strings.Clone(*id)
+		for _, id := range ids {
+			*id = strings.Clone(*id) // it is part of the whole record, which it would keep alive
 		}
 		subject = uint32(len(b.cast.Subjects))
-		b.subjects[s], b.cast.Subjects = subject, append(b.cast.Subjects, s)
+		b.subjects[string(b.spelling)], b.cast.Subjects = subject, append(b.cast.Subjects, s)
 	}
 	reader := e.Reader()
 	person, known := b.people[reader]
@@ -110,7 +141,7 @@ func (b *batcher) entry(e *estate.Event, day time.Time) store.Entry {
 
 func (b *batcher) close(d *draft) error {
 	delete(b.open, d.Day)
-	b.openSize -= len(d.lines)
+	b.openSize -= cap(d.lines)
 	return b.emit(d)
 }
 
@@ -149,7 +180,7 @@ func (b *batcher) append(ctx context.Context, w *store.EventWriter, s store.Segm
 	if s.Day.Before(b.keep.records) {
 		s.Records = nil
 	}
-	if err := w.Append(ctx, s, b.cast); err != nil {
+	if err := w.Append(ctx, s, &b.cast); err != nil {
 		return 0, err
 	}
 	return len(s.Keys), nil
@@ -166,7 +197,7 @@ func without(s store.Segment, drop func(store.EventKey) bool) (store.Segment, er
 	kept, i := draft{Segment: store.Segment{Day: s.Day, Masking: s.Masking}}, 0
 	for line := range bytes.Lines(lines) {
 		if !drop(s.Keys[i]) {
-			kept.Keys, kept.Entries, kept.lines = append(kept.Keys, s.Keys[i]), append(kept.Entries, s.Entries[i]), append(kept.lines, line...)
+			kept.add(s.Keys[i], s.Entries[i], line[:len(line)-1])
 		}
 		i++
 	}

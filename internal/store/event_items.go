@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/estate"
@@ -43,6 +44,9 @@ func (v *View) briefs(ctx context.Context, condition string, args ...any) ([]Bri
 		}
 		b := Brief{Hidden: next() != "", Kind: estate.Kind(next()), ID: next(), WorkspaceID: next(), CopyOf: next(), Owner: next()}
 		b.Name = joined
+		if len(briefs) == cap(briefs) {
+			briefs = slices.Grow(briefs, 64+3*len(briefs)) // append's own small steps copy a long list five times over
+		}
 		briefs = append(briefs, b)
 		return err
 	}, `SELECT concat_ws('`+separator+`', CASE WHEN deleted_at = 0 AND is_system = 0 THEN '' ELSE 'hidden' END,

@@ -118,7 +118,13 @@ type EventSubjects struct{ packed, ids []string }
 
 // EventSubjects returns every subject that has been stored.
 func (v *View) EventSubjects(ctx context.Context) (EventSubjects, error) {
-	// Both lists only grow, so reading them in this order leaves no subject without its ids.
+	// The lists only grow, so reading in this order leaves no subject without its ids, and shows a lost page.
+	var wantSubjects, wantIDs int
+	err := v.store.row(ctx, `SELECT COALESCE(MAX(subjects), 0), COALESCE(MAX(ids), 0) FROM event_streams WHERE tenant = ?`,
+		v.tenant).Scan(&wantSubjects, &wantIDs)
+	if err != nil {
+		return EventSubjects{}, err
+	}
 	subjects, err := v.store.nameList(ctx, v.tenant, "subjects")
 	if err != nil {
 		return EventSubjects{}, err
@@ -126,6 +132,9 @@ func (v *View) EventSubjects(ctx context.Context) (EventSubjects, error) {
 	ids, err := v.store.nameList(ctx, v.tenant, "ids")
 	if err != nil {
 		return EventSubjects{}, err
+	}
+	if len(subjects.names) < wantSubjects || len(ids.names) < wantIDs {
+		return EventSubjects{}, errDamagedEvents
 	}
 	return EventSubjects{subjects.names, ids.names}, nil
 }

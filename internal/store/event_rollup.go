@@ -46,7 +46,12 @@ type Entry struct {
 // packRollup groups marks by subject, so that a reader can step over those it does not want.
 // A group is the step from the previous subject, a count, and the marks in order.
 func packRollup(entries []Entry) []byte {
-	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Mark, b.Mark)) })
+	slices.SortFunc(entries, func(a, b Entry) int {
+		if a.Subject != b.Subject {
+			return cmp.Compare(a.Subject, b.Subject)
+		}
+		return cmp.Compare(a.Mark, b.Mark)
+	})
 	data := make([]byte, 0, len(entries)*8+16)
 	var previous uint32
 	for len(entries) > 0 {

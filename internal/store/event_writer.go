@@ -71,14 +71,16 @@ type Segment struct {
 	Entries []Entry
 }
 
-// Cast holds the subjects and people that new entries refer to, by position.
+// Cast holds the subjects and people that new entries refer to, by position. It serves one EventWriter.
 type Cast struct {
 	Subjects []estate.Subject
 	People   []string
+	// These are the store's numbers, for those that have been needed.
+	subjects, people []uint32
 }
 
 // Append commits events that are not stored yet, with their keys and their roll-up.
-func (w *EventWriter) Append(ctx context.Context, s Segment, cast Cast) error {
+func (w *EventWriter) Append(ctx context.Context, s Segment, cast *Cast) error {
 	if err := w.readLists(ctx); err != nil {
 		return err
 	}
@@ -104,8 +106,9 @@ func (w *EventWriter) Append(ctx context.Context, s Segment, cast Cast) error {
 		if err := w.noteDay(tx, head.day); err != nil {
 			return err
 		}
-		return tx.exec(`INSERT INTO event_streams (tenant, next_arrival) VALUES (?, ?)
-			ON CONFLICT (tenant) DO UPDATE SET next_arrival = excluded.next_arrival`, w.tenant, head.arrival+head.events)
+		return tx.exec(`INSERT INTO event_streams (tenant, next_arrival, subjects, ids) VALUES (?, ?, ?, ?)
+			ON CONFLICT (tenant) DO UPDATE SET next_arrival = excluded.next_arrival, subjects = excluded.subjects, ids = excluded.ids`,
+			w.tenant, head.arrival+head.events, len(w.subjects.names), len(w.ids.names))
 	})
 }
 
@@ -124,9 +127,10 @@ func (w *EventWriter) readLists(ctx context.Context) (err error) {
 }
 
 // renumber trades the cast's positions for the store's numbers, and counts the views of no item.
-func (w *EventWriter) renumber(given []Entry, cast Cast) (entries []Entry, blind int64) {
+func (w *EventWriter) renumber(given []Entry, cast *Cast) (entries []Entry, blind int64) {
 	entries = make([]Entry, 0, len(given))
-	numbers := make([]uint32, len(cast.Subjects))
+	cast.subjects = append(cast.subjects, make([]uint32, len(cast.Subjects)-len(cast.subjects))...)
+	cast.people = append(cast.people, make([]uint32, len(cast.People)-len(cast.people))...)
 	for _, e := range given {
 		subject, use := &cast.Subjects[e.Subject], e.Mark.Use()
 		if use == estate.NoUse {
@@ -135,10 +139,14 @@ func (w *EventWriter) renumber(given []Entry, cast Cast) (entries []Entry, blind
 		if subject.Blind(use) {
 			blind++
 		}
-		if numbers[e.Subject] == 0 {
-			numbers[e.Subject] = w.subjects.number(packSubject(*subject, w.ids))
+		if cast.subjects[e.Subject] == 0 {
+			cast.subjects[e.Subject] = w.subjects.number(packSubject(*subject, w.ids))
 		}
-		entries = append(entries, Entry{numbers[e.Subject], NewMark(e.Mark.Second(), w.people.number(cast.People[e.Mark.Person()]), use)})
+		person := e.Mark.Person()
+		if cast.people[person] == 0 {
+			cast.people[person] = w.people.number(cast.People[person])
+		}
+		entries = append(entries, Entry{cast.subjects[e.Subject], NewMark(e.Mark.Second(), cast.people[person], use)})
 	}
 	return entries, blind
 }

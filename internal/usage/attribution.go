@@ -14,6 +14,8 @@ type node struct {
 	kind          estate.Kind
 	// scanned is false for what only the log names.
 	scanned bool
+	// shown is the item that stands for the node in a list, if one does.
+	shown *store.Brief
 	// own lists the subjects that are the node itself, and behind those that are built on it or lie in it.
 	own, behind []int32
 }

@@ -3,6 +3,7 @@ package usage
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -22,6 +23,7 @@ type listing struct {
 	kind       estate.Kind
 	items      []store.Brief
 	workspaces map[string]string
+	shown      []*node
 	// lineage is nil for reports and dashboards, which need none.
 	lineage *lineage
 }
@@ -70,44 +72,41 @@ func (li *listing) readItems(ctx context.Context) (err error) {
 		}
 	}
 	li.attribution = newAttribution(len(li.items))
-	for _, item := range li.items {
+	for i := range li.items {
+		item := &li.items[i]
 		if item.Kind == estate.Workspace {
 			li.workspaces[item.ID] = item.Name
 		}
-		li.place(item)
+		if n := li.place(*item); !item.Hidden && li.wants(item.Kind) {
+			li.show(n, item)
+		}
 	}
 	return err
 }
 
-// shown gives each node the item that stands for it: the original, or else one of its copies.
-func (li *listing) shown() map[*node]*store.Brief {
-	shown := make(map[*node]*store.Brief, len(li.items))
-	for i := range li.items {
-		item := &li.items[i]
-		if item.Hidden || li.kind != "" && item.Kind != li.kind {
-			continue
-		}
-		n := li.nodes[item.ID]
-		if held := shown[n]; held == nil || cmp.Or(cmp.Compare(item.CopyOf, held.CopyOf), cmp.Compare(item.ID, held.ID)) <= 0 {
-			shown[n] = item
-		}
+func (li *listing) wants(kind estate.Kind) bool { return li.kind == "" || kind == li.kind }
+
+// show lets the original stand for a node, or else one of its copies.
+func (li *listing) show(n *node, item *store.Brief) {
+	if n.shown == nil {
+		li.shown, n.shown = append(li.shown, n), item
+	} else if cmp.Or(cmp.Compare(item.CopyOf, n.shown.CopyOf), cmp.Compare(item.ID, n.shown.ID)) <= 0 {
+		n.shown = item
 	}
-	return shown
 }
 
 func (li *listing) entries(ctx context.Context) ([]entry, error) {
-	shown := li.shown()
 	for _, n := range li.unscanned {
-		if li.kind == "" || n.kind == li.kind {
-			shown[n] = n.brief()
+		if li.wants(n.kind) {
+			li.show(n, n.brief())
 		}
 	}
-	entries := make([]entry, 0, len(shown))
+	entries := make([]entry, 0, len(li.shown))
 	var nodes []*node
-	for n, item := range shown {
+	for _, n := range li.shown {
 		nodes = append(nodes[:0], n)
-		if li.lineage != nil && !viewed(item.Kind) {
-			ids, err := li.lineage.downstream(ctx, item)
+		if li.lineage != nil && !viewed(n.shown.Kind) {
+			ids, err := li.lineage.downstream(ctx, n.shown)
 			if err != nil {
 				return nil, err
 			}
@@ -115,7 +114,7 @@ func (li *listing) entries(ctx context.Context) ([]entry, error) {
 		}
 		// What no scan lists may be long gone, so it is shown only for its use.
 		if f := li.measure(li.marksOf(nodes...)); n.scanned || f.last != 0 {
-			entries = append(entries, entry{item, n.scanned, f})
+			entries = append(entries, entry{n.shown, n.scanned, f})
 		}
 	}
 	return entries, nil
@@ -134,30 +133,50 @@ func (a *attribution) appendNodes(nodes []*node, ids []string) []*node {
 	return nodes
 }
 
+// rows puts the most viewed first, and the rest by name.
 func (li *listing) rows(entries []entry) []Row {
+	// Most comparisons end at the views or the start of the name, so those are kept at hand.
 	type rank struct {
-		views int
-		name  string
-		*entry
+		start     uint64
+		views, at int32
 	}
 	order := make([]rank, len(entries))
 	for i := range entries {
-		order[i] = rank{entries[i].figures.views, entries[i].item.Name, &entries[i]}
+		order[i] = rank{nameStart(entries[i].item.Name), int32(entries[i].figures.views), int32(i)}
 	}
 	slices.SortFunc(order, func(a, b rank) int {
 		if a.views != b.views {
-			return b.views - a.views
+			return cmp.Compare(b.views, a.views)
 		}
-		if c := catalog.CompareNames(a.name, b.name); c != 0 {
+		if a.start != b.start {
+			return cmp.Compare(a.start, b.start)
+		}
+		x, y := entries[a.at].item, entries[b.at].item
+		if c := catalog.CompareNames(x.Name, y.Name); c != 0 {
 			return c
 		}
-		return cmp.Or(cmp.Compare(a.item.ID, b.item.ID), cmp.Compare(a.item.WorkspaceID, b.item.WorkspaceID), cmp.Compare(a.item.Kind, b.item.Kind))
+		return cmp.Or(cmp.Compare(x.ID, y.ID), cmp.Compare(x.WorkspaceID, y.WorkspaceID), cmp.Compare(x.Kind, y.Kind))
 	})
+	places := make([]int32, len(order))
+	for place, r := range order {
+		places[r.at] = int32(place)
+	}
 	rows := make([]Row, len(order))
-	for i, r := range order {
-		rows[i] = li.row(r.entry, li.workspaces[r.item.WorkspaceID])
+	for i := range entries {
+		rows[places[i]] = li.row(&entries[i], li.workspaces[entries[i].item.WorkspaceID])
 	}
 	return rows
+}
+
+// nameStart orders as the first eight bytes of a name do in lower case.
+func nameStart(name string) uint64 {
+	var start [8]byte
+	for i := range copy(start[:], name) {
+		if start[i]-'A' < 26 {
+			start[i] |= 0x20
+		}
+	}
+	return binary.BigEndian.Uint64(start[:])
 }
 
 func (m *meter) row(e *entry, workspace string) Row {
@@ -169,42 +188,4 @@ func (m *meter) row(e *entry, workspace string) Row {
 		r.Unscanned = answer.Text(r.ID)
 	}
 	return r
-}
-
-// lineage finds what rolls up to each item of a whole tenant.
-type lineage struct {
-	*catalog.Loaded
-	byID     map[string]*store.Item
-	contents map[string][]*store.Item
-}
-
-func loadLineage(ctx context.Context, s catalog.Scope) (*lineage, error) {
-	loaded, err := s.Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	l := &lineage{loaded, make(map[string]*store.Item, len(loaded.Items)), map[string][]*store.Item{}}
-	for _, item := range loaded.Items {
-		l.byID[item.ID] = item
-		if item.Kind != estate.Workspace {
-			l.contents[item.WorkspaceID] = append(l.contents[item.WorkspaceID], item)
-		}
-	}
-	return l, nil
-}
-
-// downstream includes deleted items, since their use in the window was real. An id may come twice.
-func (l *lineage) downstream(ctx context.Context, item *store.Brief) (ids []string, err error) {
-	roots := l.contents[item.ID]
-	if item.Kind != estate.Workspace {
-		roots = []*store.Item{cmp.Or(l.byID[item.ID], &store.Item{Item: estate.Item{ID: item.ID, Kind: item.Kind}})}
-	}
-	for _, root := range roots {
-		graph, err := l.Downstream(ctx, root, true)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(append(ids, root.ID), graph.Order...)
-	}
-	return ids, nil
 }

@@ -3,7 +3,10 @@
 -- The number that a tenant's next event will get. Numbers follow arrival and are never reused.
 CREATE TABLE event_streams (
     tenant       INTEGER PRIMARY KEY,
-    next_arrival BIGINT NOT NULL
+    next_arrival BIGINT NOT NULL,
+    -- The lengths of two lists in event_names, so that a lost page cannot read as no use.
+    subjects     INTEGER NOT NULL,
+    ids          INTEGER NOT NULL
 );
 
 -- The ledger: how much of each day is held.
