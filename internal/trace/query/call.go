@@ -25,6 +25,11 @@ func (e *evaluator) call(function value, args arguments) value {
 		return e.procedure(f, args)
 	case null, failure:
 		return failure{}
+	case *derived:
+		// Splitters and the like are made by library functions, and work on their arguments alone.
+		if !slices.ContainsFunc(args, isTable) && !f.data {
+			return e.derive(append(slices.Clip(args), f)...)
+		}
 	}
 	return e.opaque(e.blind(GapCode, "a function is chosen when the query runs"), append(slices.Clip(args), function))
 }
@@ -64,11 +69,10 @@ func (e *evaluator) apply(v, argument value) value {
 	return v
 }
 
-// transform calls what is meant to be a function of one argument, though it may be unknown.
+// transform calls a function of one argument, which may have been left out.
 func (e *evaluator) transform(f, argument value) value {
-	if isPlain(f) {
-		// Splitters and the like are made by library functions, and work on their argument alone.
-		return e.derive(argument, f)
+	if isScalar(f) {
+		return e.derive(argument)
 	}
 	return e.call(f, arguments{argument})
 }

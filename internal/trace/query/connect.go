@@ -52,6 +52,9 @@ func (e *evaluator) connect(c *connector, args arguments) value {
 			role = c.args[i]
 		}
 		switch r, isRecord := arg.(*record); {
+		case role == serverPart && textOf(arg) == "":
+			// A template leaves its parameters empty.
+			p.origin.Partial = true
 		case isNull(arg):
 		case role == settingsPart:
 			e.readSettings(p, arg)

@@ -40,6 +40,7 @@ type Document struct {
 	members []*member
 	byName  map[string]*member
 	secrets *secrets
+	walker  walker
 	evaluator
 }
 
@@ -138,12 +139,12 @@ func (d *Document) Trace(name string) *Result {
 	case q == nil:
 		q = &member{Query: Query{Name: name}}
 		q.gaps = []*gap{{kind: GapReference, at: q.site(), reason: "no query has this name", blind: true}}
-		return newResult(q, &table{at: q.site()})
+		return d.newResult(q, &table{at: q.site()})
 	case q.result != nil:
 	case q.output:
-		q.result = newResult(&member{Query: q.Query}, &table{at: q.site()})
+		q.result = d.newResult(&member{Query: q.Query}, &table{at: q.site()})
 	default:
-		q.result = newResult(q, d.load(q))
+		q.result = d.newResult(q, d.load(q))
 	}
 	return q.result
 }

@@ -112,7 +112,7 @@ func (d *dropper) spellings(r *Result) []string {
 			found = append(found, name)
 		}
 	}
-	for _, v := range r.nodes {
+	for v := range new(walker).reach(r.root) {
 		switch v := v.(type) {
 		case *cell:
 			// SQL may spell a column in any case, so it shows nothing.

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/headwater-bi/headwater/internal/lang/m"
@@ -251,7 +252,7 @@ func (e *evaluator) let(n *m.LetExpr, in env) value {
 // faultyLet also counts the steps that nothing uses, since the reference to one may be lost or misspelt.
 func (e *evaluator) faultyLet(n *m.LetExpr, s *scope, result value) value {
 	var unused []value
-	for i := len(n.Steps) - 1; i >= 0; i-- {
+	for i := range slices.Backward(n.Steps) {
 		if s.values[i] == nil {
 			unused = append(unused, e.force(s, i))
 		}

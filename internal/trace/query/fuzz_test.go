@@ -21,7 +21,7 @@ func FuzzTrace(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, other string) {
 		d := model(text, "P", other)
 		r := d.Trace("Q")
-		for _, v := range r.nodes {
+		for v := range new(walker).reach(r.root) {
 			switch v.(type) {
 			case *table, *cell, every, *derived, *choice:
 			default:

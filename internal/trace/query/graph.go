@@ -1,6 +1,7 @@
 package query
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -163,4 +164,32 @@ func (t *table) appendValues(to []value) []value {
 		to = append(to, t.fill)
 	}
 	return to
+}
+
+// walker keeps its memory between walks, as an import makes one for every table.
+type walker struct {
+	seen  map[value]struct{}
+	stack []value
+}
+
+// reach yields each part of the graph that root depends on, once.
+func (w *walker) reach(root *table) iter.Seq[value] {
+	return func(yield func(value) bool) {
+		if clear(w.seen); w.seen == nil {
+			w.seen = map[value]struct{}{}
+		}
+		for w.stack = append(w.stack[:0], root); len(w.stack) > 0; {
+			last := len(w.stack) - 1
+			v := w.stack[last]
+			w.stack = w.stack[:last]
+			if _, seen := w.seen[v]; seen {
+				continue
+			}
+			if w.seen[v] = struct{}{}; !yield(v) {
+				return
+			}
+			w.stack = appendDependencies(w.stack, v)
+			slices.Reverse(w.stack[last:])
+		}
+	}
 }

@@ -146,8 +146,8 @@ func (e *evaluator) pivot(a arguments) value {
 	s := e.step(a.at(0))
 	s.named, _ = s.names(&list{items: []value{a.at(2), a.at(3)}})
 	s.hidden = s.named
-	values := e.derive(e.cells(s.input, s.named)...)
-	e.gather(values, e.apply(a.at(4), e.derive(values)))
+	cells := e.derive(e.cells(s.input, s.named)...)
+	values := e.derive(cells, e.apply(a.at(4), cells))
 	// Rows are grouped by all the other columns.
 	others := e.after(s.input)
 	others.hidden, s.rows = s.named, []value{every{others}}

@@ -113,7 +113,8 @@ func (e *evaluator) replace(s, old, with string) string {
 func (e *evaluator) replaceText(args arguments) value {
 	return e.spread(args, func(a arguments) value {
 		old, ok := a.at(1).(text)
-		if s := textOf(a.at(0)); ok && !(hasHole(s) && strings.Contains(hole+tameHole, string(old))) {
+		s, holes := textOf(a.at(0)), hole+tameHole
+		if spoilsHole := hasHole(s) && strings.Contains(holes, string(old)); ok && !spoilsHole {
 			return e.template(e.replace(s, string(old), textOf(a.at(2))), a...)
 		}
 		return e.derive(a...)

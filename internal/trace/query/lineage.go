@@ -22,8 +22,8 @@ func (r *Result) ColumnOrigins(column string) []ColumnOrigin {
 	strands := s.column(r.root, column)
 	if s.exhausted() {
 		strands = nil
-		for _, source := range r.sources {
-			strands = append(strands, strand{source: source, computed: true})
+		for _, o := range r.Origins {
+			strands = append(strands, strand{source: &source{Origin: o}, computed: true})
 		}
 	}
 	var out []ColumnOrigin

@@ -106,12 +106,19 @@ func (s *secrets) scanLiteral(sh *sheet, i int) {
 		secret, _, _ := strings.Cut(sh.text[start:], `"`)
 		sh.addSpots(start, []spot{{m.Span{End: len(secret)}, kind}})
 	}
-	if kind == "" && sh.insideCallOf(i, "Text.ToBinary") {
-		// This is how user:password is made ready for basic authentication.
-		if user, password, ok := strings.Cut(body, ":"); ok && password != "" && !strings.ContainsAny(user, ` {"`) && !strings.HasPrefix(password, "//") {
-			sh.addSpots(inside.Start, []spot{{m.Span{Start: len(user) + 1, End: len(body)}, Password}})
-		}
+	sh.addSpots(inside.Start, []spot{{sh.loginPassword(i, body), Password}})
+}
+
+// loginPassword finds the password in the user:password of basic authentication, or in Oracle's user/password@host.
+func (sh *sheet) loginPassword(i int, body string) m.Span {
+	if user, password, ok := strings.Cut(body, ":"); ok && sh.insideCallOf(i, "Text.ToBinary") &&
+		!strings.ContainsAny(user, ` {"`) && !strings.HasPrefix(password, "//") {
+		return m.Span{Start: len(user) + 1, End: len(body)}
 	}
+	if slash := strings.IndexByte(body, '/'); slash > 0 && sh.word(i-2) == "Oracle.Database" {
+		return m.Span{Start: slash + 1, End: strings.LastIndexByte(body, '@')}
+	}
+	return m.Span{}
 }
 
 // insideCallOf reports whether a token is among the first few in a function's arguments.

@@ -127,11 +127,7 @@ func settingValue(s string, sign int, comment bool) spot {
 	quoted := closerOf(s[start:]) != 0
 	switch {
 	case st.inURL && s[sign] == '=':
-		value := m.Span{Start: sign + 1, End: until(s, sign+1, "&\" \r\n")}
-		if v := s[value.Start:value.End]; st.kind == "" && looksRandom(v) && !strings.ContainsAny(v, "-:%/.?") {
-			st.kind = Key
-		}
-		return spot{value, st.kind}
+		return urlValue(s, sign+1, st.kind)
 	case st.kind == "":
 		return spot{}
 	case comment:
@@ -140,6 +136,19 @@ func settingValue(s string, sign int, comment bool) spot {
 		return spot{}
 	}
 	return spot{valueAt(s, start, ";"), st.kind}
+}
+
+// urlValue finds the value of a URL's parameter, which under an ordinary name is a secret only if it looks like one.
+func urlValue(s string, start int, kind SecretKind) spot {
+	const ends = "&\" \r\n"
+	if kind == "" {
+		end := until(s, start, ends+"-:%/.?=")
+		if !looksRandom(s[start:end]) || end < len(s) && strings.IndexByte(ends+"=", s[end]) < 0 {
+			return spot{}
+		}
+		kind = Key
+	}
+	return spot{m.Span{Start: start, End: until(s, start, ends)}, kind}
 }
 
 // valueAt returns the span of a value, without any quotes or braces around it.
@@ -179,10 +188,11 @@ func awaitsSecret(s string) SecretKind {
 		return Password
 	}
 	st := settingBefore(trimmed, sign)
-	if st.listed || st.quoted || st.kind != Key || !strings.HasSuffix(trimmed, "Key =") && !strings.HasSuffix(trimmed, "Key=") {
-		return st.kind
+	if st.kind == Key && !st.listed && !st.quoted {
+		// In SQL this is a column.
+		return ""
 	}
-	return ""
+	return st.kind
 }
 
 // secretPart returns the part of a literal to mask, when the literal goes into a secret.

@@ -185,20 +185,19 @@ func (e *evaluator) sourceTable(p *place, o Origin) *table {
 }
 
 // related is the table behind a column that a database connector adds for a foreign key.
-// Such a column is named after the table, with the key in brackets if there are several.
+// SQL Server's is named after the table, with the key in brackets if there are several. Others may differ.
 func (e *evaluator) related(from *table, column string) *table {
 	if from.source.Table == "" {
 		return from
 	}
 	o := from.source.Origin
 	name, _, _ := strings.Cut(column, "(")
-	schema, name := splitName(name)
-	if o.Table = name; schema != "" {
-		o.Schema = schema
-	}
-	others := o.anyTable()
+	o.Schema, o.Table = splitName(name)
 	g := e.gap(GapSource, "a column is opened as a related table, whose name is taken from the column's")
-	g.hides = &others
+	if o.Connector != "sqlserver" {
+		others := o.anyTable()
+		g.hides = &others
+	}
 	guess := &table{at: e.at, source: &source{Origin: e.publish(o), guessed: true}, gaps: []*gap{g}}
 	// The column may just as well hold a structure of its own.
 	return &table{at: e.at, blend: either, inputs: []*table{guess, e.inside(e.cell(from, column, ignored))}}

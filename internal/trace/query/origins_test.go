@@ -21,7 +21,7 @@ var connectorCases = []originCase{
 	{name: "database function", text: `DB{[Schema="s",Item="f"]}[Data](1)`, want: "sqlserver srv db.s.f procedure; !procedure"},
 	{name: "stored procedure", text: `Sql.Database("srv", "db", [Query="EXEC s.p 1"])`, want: "sqlserver srv db.s.p procedure native; !procedure"},
 	{name: "linked server", text: `Value.NativeQuery(DB, "select 1 x from Far.d.s.t")`, want: "sqlserver far d.s.t native"},
-	{name: "related table", text: `Table.ExpandRecordColumn(A, "B", {"x"})`, want: tableA + "; " + tableB + "; !source"},
+	{name: "related table", text: `Table.ExpandRecordColumn(A, "B", {"x"})`, want: "sqlserver srv db..B; " + tableA + "; !source"},
 	{name: "lakehouse", text: `Lakehouse.Contents(null){[workspaceId="W"]}[Data]{[lakehouseId="L"]}[Data]{[Id="t",ItemKind="Table"]}[Data]`, want: "lakehouse w l t"},
 	{name: "lakehouse file", text: `Csv.Document(Lakehouse.Contents(){[lakehouseId="l"]}[Data]{[Id="Files",ItemKind="Folder"]}[Data]{[Name="a.csv"]}[Content])`, want: "lakehouse Files/a.csv l"},
 	{name: "warehouse", text: `Fabric.Warehouse(){[workspaceId="w"]}[Data]{[warehouseId="h"]}[Data]{[Schema="s",Item="t"]}[Data]`, want: "warehouse w h s.t"},

@@ -75,18 +75,15 @@ type Result struct {
 	// Gaps of the kind GapStep do not count against it.
 	Resolved bool
 
-	query   *member
-	root    *table
-	gaps    []*gap
-	sources []*source
-	// nodes are the parts of the graph that root depends on.
-	nodes []value
+	query *member
+	root  *table
+	gaps  []*gap
 }
 
-func newResult(q *member, root *table) *Result {
+func (d *Document) newResult(q *member, root *table) *Result {
 	r := &Result{query: q, root: root}
 	r.followReads(q)
-	r.followGraph()
+	r.followGraph(&d.walker)
 	r.Gaps = publicGaps(r.gaps)
 	r.Resolved = !slices.ContainsFunc(r.gaps, func(g *gap) bool { return g.kind != GapStep })
 	return r
@@ -105,25 +102,15 @@ func (r *Result) followReads(q *member) {
 	}
 }
 
-func (r *Result) followGraph() {
-	seen, origins := map[value]bool{}, map[Origin]bool{}
-	r.nodes = make([]value, 0, 16)
-	stack := append(make([]value, 0, 16), r.root)
-	for len(stack) > 0 {
-		last := len(stack) - 1
-		v := stack[last]
-		if stack = stack[:last]; seen[v] {
-			continue
-		}
-		seen[v], r.nodes = true, append(r.nodes, v)
-		stack = appendDependencies(stack, v)
-		slices.Reverse(stack[last:])
+func (r *Result) followGraph(w *walker) {
+	origins := map[Origin]bool{}
+	for v := range w.reach(r.root) {
 		switch v := v.(type) {
 		case *table:
 			r.gaps = append(r.gaps, v.gaps...)
 			if v.source != nil && !origins[v.source.Origin] {
 				origins[v.source.Origin] = true
-				r.Origins, r.sources = append(r.Origins, v.source.Origin), append(r.sources, v.source)
+				r.Origins = append(r.Origins, v.source.Origin)
 			}
 		case *derived:
 			if v.gap != nil {

@@ -43,6 +43,13 @@ func (e *evaluator) gather(d *derived, v value) {
 		e.gatherAll(d, v.values)
 	case *closure:
 		e.gather(d, e.apply(v, &derived{}))
+	case *place:
+		// Whatever is made from a file is made from all of it.
+		if v.connector.style == files {
+			e.gather(d, every{e.open(v)})
+		} else {
+			e.gather(d, e.open(v))
+		}
 	default:
 		settled := e.settle(v)
 		d.from, d.data = append(d.from, settled), d.data || isData(settled)
