@@ -65,13 +65,13 @@ func (l *Log) item(ctx context.Context, p Params) (Answer, error) {
 	}
 	root := f.root.Brief()
 	root.WorkspaceID = cmp.Or(root.WorkspaceID, f.nodeOf(root.ID).workspace)
-	rows := []Row{f.row(&entry{&root, root.Name != "", f.measure(f.used)}, f.workspaces.Name(root.WorkspaceID))}
+	rows := []Row{f.row(&root, root.Name != "", new(f.measure(f.used)), f.workspaces.Name(root.WorkspaceID))}
 	for _, n := range f.unscanned {
 		if n.id != root.ID {
 			continue
 		}
 		if figures := f.measure(f.marksOf(n)); figures.last != 0 {
-			rows = append(rows, f.row(&entry{n.brief(), false, figures}, ""))
+			rows = append(rows, f.row(n.brief(), false, &figures, ""))
 		}
 	}
 	a := l.answer(f.describe(), rows)

@@ -3,13 +3,14 @@ package usage
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
+	"errors"
 	"slices"
+	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/headwater-bi/headwater/internal/answer"
-	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
 )
@@ -26,13 +27,6 @@ type listing struct {
 	shown      []*node
 	// lineage is nil for reports and dashboards, which need none.
 	lineage *lineage
-}
-
-// entry is a row before it is put in order.
-type entry struct {
-	item    *store.Brief
-	scanned bool
-	figures figures
 }
 
 func (l *Log) list(ctx context.Context, kind estate.Kind) (Answer, error) {
@@ -52,15 +46,19 @@ func (l *Log) list(ctx context.Context, kind estate.Kind) (Answer, error) {
 	if err := group.Wait(); err != nil {
 		return Answer{}, err
 	}
-	var active []int
-	for n, marks := range li.marks {
-		if len(marks) > 0 {
-			active = append(active, n)
-		}
+	li.attribute(subjects)
+	// Ordering names takes as long as measuring, and needs none of it.
+	var byName []int32
+	group.Go(func() error {
+		byName = orderByName(li.shown)
+		return nil
+	})
+	measured, err := li.measureAll(ctx)
+	if err := errors.Join(err, group.Wait()); err != nil {
+		return Answer{}, err
 	}
-	li.assign(subjects, active, li.lineage != nil)
-	entries, err := li.entries(ctx)
-	return l.answer(answer.Count(len(entries), kind.Noun()), li.rows(entries)), err
+	rows := li.rows(measured, byName)
+	return l.answer(answer.Count(len(rows), kind.Noun()), rows), nil
 }
 
 func (li *listing) readItems(ctx context.Context) (err error) {
@@ -95,15 +93,27 @@ func (li *listing) show(n *node, item *store.Brief) {
 	}
 }
 
-func (li *listing) entries(ctx context.Context) ([]entry, error) {
+// attribute shares out the subjects that have marks, and shows what only they name.
+func (li *listing) attribute(subjects store.EventSubjects) {
+	var active []int
+	for n, marks := range li.marks {
+		if len(marks) > 0 {
+			active = append(active, n)
+		}
+	}
+	li.assign(subjects, active, li.lineage != nil)
 	for _, n := range li.unscanned {
 		if li.wants(n.kind) {
 			li.show(n, n.brief())
 		}
 	}
-	entries := make([]entry, 0, len(li.shown))
+}
+
+// measureAll gives the figures of each node that is shown.
+func (li *listing) measureAll(ctx context.Context) ([]figures, error) {
+	measured := make([]figures, len(li.shown))
 	var nodes []*node
-	for _, n := range li.shown {
+	for i, n := range li.shown {
 		nodes = append(nodes[:0], n)
 		if li.lineage != nil && !viewed(n.shown.Kind) {
 			ids, err := li.lineage.downstream(ctx, n.shown)
@@ -112,12 +122,9 @@ func (li *listing) entries(ctx context.Context) ([]entry, error) {
 			}
 			nodes = li.appendNodes(nodes, ids)
 		}
-		// What no scan lists may be long gone, so it is shown only for its use.
-		if f := li.measure(li.marksOf(nodes...)); n.scanned || f.last != 0 {
-			entries = append(entries, entry{n.shown, n.scanned, f})
-		}
+		measured[i] = li.measure(li.marksOf(nodes...))
 	}
-	return entries, nil
+	return measured, nil
 }
 
 func (n *node) brief() *store.Brief {
@@ -133,58 +140,57 @@ func (a *attribution) appendNodes(nodes []*node, ids []string) []*node {
 	return nodes
 }
 
-// rows puts the most viewed first, and the rest by name.
-func (li *listing) rows(entries []entry) []Row {
-	// Most comparisons end at the views or the start of the name, so those are kept at hand.
-	type rank struct {
-		start     uint64
-		views, at int32
+// orderByName returns the positions of the nodes in the order of their items' names.
+func orderByName(nodes []*node) []int32 {
+	order := make([]int32, len(nodes))
+	names := make([]string, len(nodes))
+	for i, n := range nodes {
+		order[i], names[i] = int32(i), strings.ToLower(n.shown.Name)
 	}
-	order := make([]rank, len(entries))
-	for i := range entries {
-		order[i] = rank{nameStart(entries[i].item.Name), int32(entries[i].figures.views), int32(i)}
-	}
-	slices.SortFunc(order, func(a, b rank) int {
-		if a.views != b.views {
-			return cmp.Compare(b.views, a.views)
-		}
-		if a.start != b.start {
-			return cmp.Compare(a.start, b.start)
-		}
-		x, y := entries[a.at].item, entries[b.at].item
-		if c := catalog.CompareNames(x.Name, y.Name); c != 0 {
+	slices.SortFunc(order, func(a, b int32) int {
+		if c := strings.Compare(names[a], names[b]); c != 0 {
 			return c
 		}
-		return cmp.Or(cmp.Compare(x.ID, y.ID), cmp.Compare(x.WorkspaceID, y.WorkspaceID), cmp.Compare(x.Kind, y.Kind))
+		x, y := nodes[a].shown, nodes[b].shown
+		if c := strings.Compare(x.ID, y.ID); c != 0 {
+			return c
+		}
+		return cmp.Or(cmp.Compare(x.WorkspaceID, y.WorkspaceID), cmp.Compare(x.Kind, y.Kind))
 	})
-	places := make([]int32, len(order))
-	for place, r := range order {
-		places[r.at] = int32(place)
+	return order
+}
+
+// rows puts the most viewed first, and the rest by name.
+func (li *listing) rows(measured []figures, byName []int32) []Row {
+	ranks := make([]uint64, 0, len(byName))
+	for place, i := range byName {
+		// What no scan lists may be long gone, so it is shown only for its use.
+		if f := &measured[i]; f.last != 0 || li.shown[i].scanned {
+			ranks = append(ranks, uint64(^uint32(f.views))<<32|uint64(place))
+		}
 	}
-	rows := make([]Row, len(order))
-	for i := range entries {
-		rows[places[i]] = li.row(&entries[i], li.workspaces[entries[i].item.WorkspaceID])
+	slices.Sort(ranks)
+	rows := make([]Row, len(ranks))
+	fill := func(from, to int) {
+		for r := from; r < to; r++ {
+			i := byName[uint32(ranks[r])]
+			n := li.shown[i]
+			rows[r] = li.row(n.shown, n.scanned, &measured[i], li.workspaces[n.shown.WorkspaceID])
+		}
 	}
+	var half sync.WaitGroup
+	half.Go(func() { fill(0, len(rows)/2) })
+	fill(len(rows)/2, len(rows))
+	half.Wait()
 	return rows
 }
 
-// nameStart orders as the first eight bytes of a name do in lower case.
-func nameStart(name string) uint64 {
-	var start [8]byte
-	for i := range copy(start[:], name) {
-		if start[i]-'A' < 26 {
-			start[i] |= 0x20
-		}
-	}
-	return binary.BigEndian.Uint64(start[:])
-}
-
-func (m *meter) row(e *entry, workspace string) Row {
+func (m *meter) row(item *store.Brief, scanned bool, f *figures, workspace string) Row {
 	r := Row{
-		ID: e.item.ID, Kind: answer.Text(e.item.Kind), Name: answer.Text(e.item.Name), Owner: answer.Text(e.item.Owner),
-		WorkspaceID: answer.Text(e.item.WorkspaceID), Workspace: answer.Text(workspace), Measures: m.measures(&e.figures),
+		ID: item.ID, Kind: answer.Text(item.Kind), Name: answer.Text(item.Name), Owner: answer.Text(item.Owner),
+		WorkspaceID: answer.Text(item.WorkspaceID), Workspace: answer.Text(workspace), Measures: m.measures(f),
 	}
-	if !e.scanned {
+	if !scanned {
 		r.Unscanned = answer.Text(r.ID)
 	}
 	return r
