@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"strings"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
@@ -71,11 +71,17 @@ func (im *eventImport) stage(file files.File, head []byte) error {
 		im.found = append(im.found, skippedRecord("", file.Path, "later places", answer.Count(unlisted, "more record")))
 	}
 	if im.blind > 0 {
-		im.found = append(im.found, answer.Gap{Kind: "blind_days", Reason: fmt.Sprintf(
-			"In %s, no item is named for %s, so its days cannot show that anything is unused. Export-Csv drops the columns that its first event lacks; save the log as JSON.",
-			file.Path, answer.Count(im.blind, "view"))})
+		im.found = append(im.found, blindFile(file.Path, im.blind))
 	}
 	return nil
+}
+
+func blindFile(path string, views int) answer.Gap {
+	reason := fmt.Sprintf("In %s, no item is named for %s, so its days cannot show that anything is unused.", path, answer.Count(views, "view"))
+	if strings.Contains(strings.ToLower(path), ".csv") {
+		reason += " Export-Csv drops the columns that its first event lacks; save the log as JSON."
+	}
+	return answer.Gap{Kind: "blind_days", Reason: reason}
 }
 
 func (im *eventImport) Event(e *estate.Event, record []byte) error {
@@ -167,57 +173,4 @@ func (im *eventImport) markDays(w *store.EventWriter) error {
 		}
 	}
 	return nil
-}
-
-// dayEvidence collects what the files show about how much of each day they hold.
-type dayEvidence struct {
-	// latest is each day's last event, and ended is true for the days that something closes.
-	latest map[time.Time]time.Time
-	ended  map[time.Time]bool
-	// page holds the days of the events since the last page or file ended, and previous those of the one before.
-	page, previous map[time.Time]bool
-}
-
-func (d *dayEvidence) note(t time.Time) {
-	if d.latest == nil {
-		d.latest, d.ended = map[time.Time]time.Time{}, map[time.Time]bool{}
-	}
-	day := estate.DayOf(t)
-	if t.After(d.latest[day]) {
-		d.latest[day] = t
-	}
-	if d.page == nil {
-		d.page = map[time.Time]bool{}
-	}
-	d.page[day] = true
-}
-
-// endPage takes an empty last page, which names no day, to close the page before it.
-func (d *dayEvidence) endPage(continues bool) {
-	if d.page != nil {
-		d.previous, d.page = d.page, nil
-	}
-	if !continues {
-		maps.Copy(d.ended, d.previous)
-	}
-}
-
-func (d *dayEvidence) endFile() {
-	if d.page != nil {
-		d.endPage(false)
-	}
-}
-
-func (d *dayEvidence) verdict(day, now time.Time) (verdict estate.ActivityDay, seen bool) {
-	verdict = estate.ActivityDay{Day: day, State: estate.DayPartial, Imported: true}
-	latest, seen := d.latest[day]
-	switch {
-	case !d.ended[day]:
-		verdict.Reason = "its saved pages continue, and the last one was not among them"
-	case !day.Before(estate.DayOf(now)):
-		verdict.Reason, verdict.Through = "the day was not over when it was imported", latest
-	default:
-		verdict.State = estate.DayComplete
-	}
-	return verdict, seen
 }

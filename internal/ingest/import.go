@@ -227,7 +227,7 @@ func (r *importRun) sort() error {
 		switch {
 		case in.failure == nil && in.isScan():
 			r.scans = append(r.scans, in)
-			r.result.Gaps = append(r.result.Gaps, in.gaps()...)
+			r.result.Gaps = append(r.result.Gaps, in.gaps(r.Full)...)
 		case in.Named || r.Full && in.failedBatch():
 			return answer.Refuse("%s is not a scan result: %s", in.Path, in.whyNotScan())
 		default:
@@ -258,6 +258,9 @@ func (r *importRun) plan(ctx context.Context) ([]*step, error) {
 		now = head.Observed.Add(time.Millisecond) // a clock that was set back, or two imports at once
 	}
 	steps, err := plan(r.scans, r.At, now)
+	if err == nil && r.Full {
+		steps, err = wholeScans(steps)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -11,15 +11,15 @@ import (
 
 // Brief is the little that usage needs of an item. It is several times cheaper to read than an Item.
 type Brief struct {
-	ID, WorkspaceID, CopyOf, Name, Owner string
-	Kind                                 estate.Kind
+	ID, WorkspaceID, CopyOf, Name string
+	Kind                          estate.Kind
 	// Hidden is true for deleted and system items.
 	Hidden bool
 }
 
 // Brief shortens an item.
 func (i *Item) Brief() Brief {
-	return Brief{i.ID, i.WorkspaceID, i.CopyOf, i.Name, i.Owner, i.Kind, !i.Live() || i.System}
+	return Brief{i.ID, i.WorkspaceID, i.CopyOf, i.Name, i.Kind, !i.Live() || i.System}
 }
 
 // Briefs returns the workspaces and the items of a kind.
@@ -42,7 +42,7 @@ func (v *View) briefs(ctx context.Context, condition string, args ...any) ([]Bri
 			field, joined, _ = strings.Cut(joined, separator)
 			return field
 		}
-		b := Brief{Hidden: next() != "", Kind: estate.Kind(next()), ID: next(), WorkspaceID: next(), CopyOf: next(), Owner: next()}
+		b := Brief{Hidden: next() != "", Kind: estate.Kind(next()), ID: next(), WorkspaceID: next(), CopyOf: next()}
 		b.Name = joined
 		if len(briefs) == cap(briefs) {
 			briefs = slices.Grow(briefs, 64+3*len(briefs)) // append's own small steps copy a long list five times over
@@ -50,6 +50,6 @@ func (v *View) briefs(ctx context.Context, condition string, args ...any) ([]Bri
 		briefs = append(briefs, b)
 		return err
 	}, `SELECT concat_ws('`+separator+`', CASE WHEN deleted_at = 0 AND is_system = 0 THEN '' ELSE 'hidden' END,
-		kind, id, workspace_id, copy_of, owner, name) FROM items WHERE `+condition+" AND "+v.visible("items"), args...)
+		kind, id, workspace_id, copy_of, name) FROM items WHERE `+condition+" AND "+v.visible("items"), args...)
 	return briefs, err
 }

@@ -41,40 +41,19 @@ type dayRollup struct {
 	data  []byte
 }
 
-// Marks returns, by subject, the marks of the wanted subjects from the day first to the day
-// last or the view's deadline. Their seconds count from the start of first.
-func (v *View) Marks(ctx context.Context, first, last time.Time, wanted []bool) ([][]Mark, error) {
-	rollups, err := v.rollups(ctx, first, last)
-	if err != nil {
-		return nil, err
-	}
-	marks, err := roomFor(rollups, wanted)
-	if err != nil {
-		return nil, err
-	}
-	limit := Mark(math.MaxUint64)
-	if !v.Deadline.IsZero() {
-		limit = NewMark(int(v.Deadline.Unix()-estate.DayOf(first).Unix())+1, 0, estate.NoUse)
-	}
-	for _, r := range rollups {
-		_ = eachGroup(r.data, func(subject uint32, packed []byte) { // roomFor has checked the groups
-			if int(subject) >= len(wanted) || !wanted[subject] {
-				return
-			}
-			held := marks[subject]
-			for ; len(packed) > 0; packed = packed[markBytes:] {
-				if mark := r.start + firstMark(packed); mark < limit {
-					held = append(held, mark)
-				}
-			}
-			marks[subject] = held
-		})
-	}
-	return marks, nil
+// Rollups are the packed marks of some days, at about eight bytes an event.
+type Rollups struct {
+	days []dayRollup
+	// limit is the first mark after the view's deadline.
+	limit Mark
 }
 
-func (v *View) rollups(ctx context.Context, first, last time.Time) ([]dayRollup, error) {
-	var rollups []dayRollup
+// Rollups reads the days from first to last. Their marks' seconds count from the start of first.
+func (v *View) Rollups(ctx context.Context, first, last time.Time) (Rollups, error) {
+	r := Rollups{limit: math.MaxUint64}
+	if !v.Deadline.IsZero() && v.Deadline.Before(last.AddDate(0, 0, 1)) {
+		r.limit = NewMark(int(v.Deadline.Unix()-estate.DayOf(first).Unix())+1, 0, estate.NoUse)
+	}
 	err := v.store.each(ctx, func(rows *sql.Rows) error {
 		var day int64
 		var sealed []byte
@@ -82,10 +61,33 @@ func (v *View) rollups(ctx context.Context, first, last time.Time) ([]dayRollup,
 			return err
 		}
 		data, err := unseal(sealed)
-		rollups = append(rollups, dayRollup{NewMark(int(day-toDay(first))*secondsPerDay, 0, estate.NoUse), data})
+		r.days = append(r.days, dayRollup{NewMark(int(day-toDay(first))*secondsPerDay, 0, estate.NoUse), data})
 		return err
 	}, `SELECT s.day, data FROM event_segments s`+joinPart("rollup")+segmentsOfDays, v.tenant, toDay(first), toDay(last))
-	return rollups, err
+	return r, err
+}
+
+// Marks unpacks, by subject, the marks of the wanted subjects up to the view's deadline.
+func (r Rollups) Marks(wanted []bool) ([][]Mark, error) {
+	marks, err := roomFor(r.days, wanted)
+	if err != nil {
+		return nil, err
+	}
+	for _, day := range r.days {
+		_ = eachGroup(day.data, func(subject uint32, packed []byte) { // roomFor has checked the groups
+			if int(subject) >= len(wanted) || !wanted[subject] {
+				return
+			}
+			held := marks[subject]
+			for ; len(packed) > 0; packed = packed[markBytes:] {
+				if mark := day.start + firstMark(packed); mark < r.limit {
+					held = append(held, mark)
+				}
+			}
+			marks[subject] = held
+		})
+	}
+	return marks, nil
 }
 
 // roomFor gives each wanted subject its share of one allocation.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
@@ -30,6 +31,9 @@ func (l *Log) focus(ctx context.Context, p Params) (*focus, error) {
 	if err != nil {
 		return nil, err
 	}
+	var loading sync.WaitGroup
+	loading.Go(func() { _ = l.Load(ctx) }) // Tally reports its error
+	defer loading.Wait()
 	items := map[string]*store.Item{root.ID: root}
 	if !viewed(root.Kind) {
 		graph, err := l.scope.Downstream(ctx, root, true)

@@ -3,7 +3,6 @@ package usage
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -31,32 +30,33 @@ type listing struct {
 
 func (l *Log) list(ctx context.Context, kind estate.Kind) (Answer, error) {
 	li := &listing{meter: newMeter(&Tally{Log: l}), kind: kind, workspaces: map[string]string{}}
-	var subjects store.EventSubjects
 	var group errgroup.Group
 	group.Go(func() error { return li.readItems(ctx) })
-	group.Go(func() (err error) {
-		if l.Last.IsZero() {
-			return nil
-		}
-		if subjects, err = l.scope.View.EventSubjects(ctx); err != nil {
+	group.Go(func() error {
+		if err := l.Load(ctx); err != nil {
 			return err
 		}
-		return li.read(ctx, slices.Repeat([]bool{true}, subjects.Len()))
+		return li.unpack(slices.Repeat([]bool{true}, l.subjects.Len()))
 	})
 	if err := group.Wait(); err != nil {
 		return Answer{}, err
 	}
-	li.attribute(subjects)
-	// Ordering names takes as long as measuring, and needs none of it.
+	// Ordering names takes a core about as long as attributing use takes the other.
 	var byName []int32
+	scanned := slices.Clip(li.shown)
 	group.Go(func() error {
-		byName = orderByName(li.shown)
+		byName = orderByName(scanned, 0)
 		return nil
 	})
-	measured, err := li.measureAll(ctx)
-	if err := errors.Join(err, group.Wait()); err != nil {
+	li.attribute()
+	measured := make([]figures, len(li.shown))
+	for part := range workers {
+		group.Go(func() error { return li.measurePart(ctx, measured, part) })
+	}
+	if err := group.Wait(); err != nil {
 		return Answer{}, err
 	}
+	byName = append(byName, orderByName(li.shown, len(scanned))...)
 	rows := li.rows(measured, byName)
 	return l.answer(answer.Count(len(rows), kind.Noun()), rows), nil
 }
@@ -94,14 +94,14 @@ func (li *listing) show(n *node, item *store.Brief) {
 }
 
 // attribute shares out the subjects that have marks, and shows what only they name.
-func (li *listing) attribute(subjects store.EventSubjects) {
+func (li *listing) attribute() {
 	var active []int
 	for n, marks := range li.marks {
 		if len(marks) > 0 {
 			active = append(active, n)
 		}
 	}
-	li.assign(subjects, active, li.lineage != nil)
+	li.assign(li.subjects, active, li.lineage != nil)
 	for _, n := range li.unscanned {
 		if li.wants(n.kind) {
 			li.show(n, n.brief())
@@ -109,22 +109,26 @@ func (li *listing) attribute(subjects store.EventSubjects) {
 	}
 }
 
-// measureAll gives the figures of each node that is shown.
-func (li *listing) measureAll(ctx context.Context) ([]figures, error) {
-	measured := make([]figures, len(li.shown))
+// workers share the measuring, each with stamps of its own.
+const workers = 2
+
+// measurePart fills in one worker's share of the figures of the nodes that are shown.
+func (li *listing) measurePart(ctx context.Context, measured []figures, part int) error {
+	m := newMeter(&Tally{Log: li.Log, attribution: li.attribution, marks: li.marks, counted: make([]uint32, len(li.marks))})
 	var nodes []*node
-	for i, n := range li.shown {
+	for i := part * len(measured) / workers; i < (part+1)*len(measured)/workers; i++ {
+		n := li.shown[i]
 		nodes = append(nodes[:0], n)
 		if li.lineage != nil && !viewed(n.shown.Kind) {
 			ids, err := li.lineage.downstream(ctx, n.shown)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			nodes = li.appendNodes(nodes, ids)
 		}
-		measured[i] = li.measure(li.marksOf(nodes...))
+		measured[i] = m.measure(m.marksOf(nodes...))
 	}
-	return measured, nil
+	return nil
 }
 
 func (n *node) brief() *store.Brief {
@@ -140,12 +144,11 @@ func (a *attribution) appendNodes(nodes []*node, ids []string) []*node {
 	return nodes
 }
 
-// orderByName returns the positions of the nodes in the order of their items' names.
-func orderByName(nodes []*node) []int32 {
-	order := make([]int32, len(nodes))
-	names := make([]string, len(nodes))
-	for i, n := range nodes {
-		order[i], names[i] = int32(i), strings.ToLower(n.shown.Name)
+// orderByName returns the positions of the nodes from one on, in the order of their items' names.
+func orderByName(nodes []*node, from int) []int32 {
+	order, names := make([]int32, 0, len(nodes)-from), make([]string, len(nodes))
+	for i := from; i < len(nodes); i++ {
+		order, names[i] = append(order, int32(i)), strings.ToLower(nodes[i].shown.Name)
 	}
 	slices.SortFunc(order, func(a, b int32) int {
 		if c := strings.Compare(names[a], names[b]); c != 0 {
@@ -187,7 +190,7 @@ func (li *listing) rows(measured []figures, byName []int32) []Row {
 
 func (m *meter) row(item *store.Brief, scanned bool, f *figures, workspace string) Row {
 	r := Row{
-		ID: item.ID, Kind: answer.Text(item.Kind), Name: answer.Text(item.Name), Owner: answer.Text(item.Owner),
+		ID: item.ID, Kind: answer.Text(item.Kind), Name: answer.Text(item.Name),
 		WorkspaceID: answer.Text(item.WorkspaceID), Workspace: answer.Text(workspace), Measures: m.measures(f),
 	}
 	if !scanned {

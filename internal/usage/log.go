@@ -3,6 +3,7 @@ package usage
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/catalog"
@@ -17,6 +18,12 @@ const defaultDays = 30
 type Log struct {
 	Coverage
 	scope catalog.Scope
+	// These are read once, by Load.
+	loaded   sync.Once
+	subjects store.EventSubjects
+	rollups  store.Rollups
+	copies   []store.Brief
+	failure  error
 }
 
 // Open takes the days that end on the newest one held, or 30 of them for 0. It reads only the ledger.
@@ -29,7 +36,29 @@ func Open(ctx context.Context, s catalog.Scope, days int) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Log{cover(s, ledger, newest(ledger, s.Now), days), s}, nil
+	return &Log{Coverage: cover(s, ledger, newest(ledger, s.Now), days), scope: s}, nil
+}
+
+// Load reads the window's roll-ups, once. Tally calls it, and most of its time goes
+// there, so a caller with other work to do first can start it in a goroutine.
+func (l *Log) Load(ctx context.Context) error {
+	l.loaded.Do(func() {
+		if !l.Last.IsZero() {
+			l.failure = l.load(ctx)
+		}
+	})
+	return l.failure
+}
+
+func (l *Log) load(ctx context.Context) (err error) {
+	if l.rollups, err = l.scope.View.Rollups(ctx, l.First, l.Last); err != nil {
+		return err
+	}
+	if l.subjects, err = l.scope.View.EventSubjects(ctx); err != nil {
+		return err
+	}
+	l.copies, err = l.scope.View.Copies(ctx)
+	return err
 }
 
 // Use counts events in a window. A count of 0 means "none" only if the coverage is Whole.
@@ -65,50 +94,45 @@ type Tally struct {
 // reading is when a person last read, in the count of some round.
 type reading struct{ round, second uint32 }
 
-// Tally reads the use of the items in one pass over the roll-ups, or in none if no event names them.
+// Tally unpacks the use of the items. With no activity stored it reads nothing.
 func (l *Log) Tally(ctx context.Context, items []*store.Item) (*Tally, error) {
 	t := &Tally{Log: l, attribution: newAttribution(0)}
 	if l.Last.IsZero() || len(items) == 0 {
 		return t, nil
 	}
-	copies, err := l.scope.View.Copies(ctx)
-	if err != nil {
-		return nil, err
-	}
-	subjects, err := l.scope.View.EventSubjects(ctx)
-	if err != nil {
+	if err := l.Load(ctx); err != nil {
 		return nil, err
 	}
 	t.attribution = newAttribution(len(items))
 	for _, item := range items {
 		t.place(item.Brief())
 	}
-	t.placeCopies(copies)
-	numbers := subjects.Naming(t.concerns)
+	t.placeCopies(l.copies)
+	numbers := l.subjects.Naming(t.concerns)
 	if len(numbers) == 0 {
 		return t, nil
 	}
-	t.assign(subjects, numbers, true)
-	wanted := make([]bool, subjects.Len())
+	t.assign(l.subjects, numbers, true)
+	wanted := make([]bool, l.subjects.Len())
 	for _, n := range numbers {
 		wanted[n] = true
 	}
-	return t, t.read(ctx, wanted)
+	return t, t.unpack(wanted)
 }
 
-func (t *Tally) read(ctx context.Context, wanted []bool) (err error) {
+func (t *Tally) unpack(wanted []bool) (err error) {
 	t.counted = make([]uint32, len(wanted))
-	t.marks, err = t.scope.View.Marks(ctx, t.First, t.Last, wanted)
+	t.marks, err = t.rollups.Marks(wanted)
 	return err
 }
 
-// Own is what was done to the item itself, directly or through an app.
+// Own is what was done to one of the tallied items itself, directly or through an app.
 func (t *Tally) Own(id string) Use {
 	t.round++
 	return t.count(t.gather(nil, t.nodeOf(id).own), nil)
 }
 
-// Total is the use of any of the items, each event and person once. For a model or workspace
+// Total is the use of any of these tallied items, each event and person once. For a model or workspace
 // it adds the use of whatever the log says is built on it or lies in it, which no scan need
 // list. It follows no lineage: pass what is downstream too.
 func (t *Tally) Total(ids []string) Use {

@@ -48,7 +48,7 @@ type meter struct {
 	start, middle, end int
 	// monthDays counts the days of the last month that hold events.
 	monthDays int
-	subjects  []int32
+	gathered  []int32
 	merged    []store.Mark
 }
 
@@ -71,12 +71,12 @@ func newMeter(t *Tally) *meter {
 // They are good until the next call.
 func (m *meter) marksOf(nodes ...*node) []store.Mark {
 	m.round++
-	m.subjects = m.subjects[:0]
+	m.gathered = m.gathered[:0]
 	for _, n := range nodes {
-		m.subjects = m.gather(m.gather(m.subjects, n.own), n.behind)
+		m.gathered = m.gather(m.gather(m.gathered, n.own), n.behind)
 	}
 	m.merged = m.merged[:0]
-	for _, subject := range m.subjects {
+	for _, subject := range m.gathered {
 		m.merged = append(m.merged, m.marks[subject]...)
 	}
 	if !slices.IsSorted(m.merged) {

@@ -97,7 +97,6 @@ type Row struct {
 	Name        answer.Text `json:"name" table:"Name,omitempty"`
 	WorkspaceID answer.Text `json:"workspace_id"`
 	Workspace   answer.Text `json:"workspace" table:"Workspace,omitempty"`
-	Owner       answer.Text `json:"owner"`
 	// Unscanned shows people the id where there is no name to show.
 	Unscanned answer.Text `json:"-" table:"In no scan,omitempty"`
 	Measures

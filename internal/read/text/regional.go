@@ -77,11 +77,11 @@ func parseNumeric(s string) (time.Time, bool) {
 
 // cutClock splits off the time of day, which comes last, and gives it as a distance from midnight UTC.
 func cutClock(s string) (date string, sinceMidnight time.Duration, ok bool) {
-	colon := strings.IndexByte(s, ':')
-	if colon < 0 {
+	throughHour, _, found := strings.Cut(s, ":")
+	if !found {
 		return s, 0, true
 	}
-	date = strings.TrimRightFunc(s[:colon], unicode.IsDigit)
+	date = strings.TrimRightFunc(throughHour, unicode.IsDigit)
 	clock := strings.ToUpper(strings.Join(strings.Fields(s[len(date):]), ""))
 	clock = strings.NewReplacer("A.M.", "AM", "P.M.", "PM", "UTC", "", "GMT", "").Replace(clock)
 	for _, layout := range []string{"15:04:05", "3:04:05PM", "15:04", "3:04PM"} {
