@@ -36,7 +36,8 @@ func (v *View) briefs(ctx context.Context, condition string, args ...any) ([]Bri
 	const separator = "\x1f"
 	var briefs []Brief
 	var joined string
-	err := v.store.each(ctx, func(rows *sql.Rows) error {
+	// The scan is short, and watching a context costs the driver something on every row.
+	err := v.store.each(context.WithoutCancel(ctx), func(rows *sql.Rows) error {
 		err := rows.Scan(&joined)
 		next := func() (field string) {
 			field, joined, _ = strings.Cut(joined, separator)

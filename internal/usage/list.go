@@ -36,7 +36,7 @@ func (l *Log) list(ctx context.Context, kind estate.Kind) (Answer, error) {
 		if err := l.Load(ctx); err != nil {
 			return err
 		}
-		return li.unpack(slices.Repeat([]bool{true}, l.subjects.Len()))
+		return li.unpack(li.wantedSubjects())
 	})
 	if err := group.Wait(); err != nil {
 		return Answer{}, err
@@ -83,6 +83,15 @@ func (li *listing) readItems(ctx context.Context) (err error) {
 }
 
 func (li *listing) wants(kind estate.Kind) bool { return li.kind == "" || kind == li.kind }
+
+// wantedSubjects leaves out what is done to models, where nothing is rolled up.
+func (li *listing) wantedSubjects() []bool {
+	wanted := make([]bool, li.subjects.Len())
+	for n := range wanted {
+		wanted[n] = !viewed(li.kind) || li.subjects.At(n).Kind != estate.Model
+	}
+	return wanted
+}
 
 // show lets the original stand for a node, or else one of its copies.
 func (li *listing) show(n *node, item *store.Brief) {

@@ -94,6 +94,7 @@ func TestSubjects(t *testing.T) {
 			Kind: estate.Report, ItemID: "r", ModelIDs: "m\nn"},
 		`"Activity":"AnalyzeInExcel","DatasetId":"m","ReportId":"00000000-0000-0000-0000-000000000000"`: {Kind: estate.Model, ItemID: "m"},
 		`"Activity":"ReadArtifact","ObjectType":"Datawarehouse","ObjectId":"` + guid + `"`:              {Kind: estate.Warehouse, ItemID: guid},
+		`"Activity":"ViewDashboard","DashboardId":"` + strings.ToUpper(guid) + `"`:                      {Kind: estate.Dashboard, ItemID: guid},
 		`"Activity":"ExportActivityEvents","ObjectId":"something"`:                                      {},
 	} {
 		if got := read(t, Reader{}, record(members)).events[0].Subject; got != want {

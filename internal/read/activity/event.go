@@ -122,7 +122,7 @@ func (f *fields) foreign() bool {
 // event fills in everything but the time.
 func (f *fields) event() (estate.Event, error) {
 	e := estate.Event{
-		ID: estate.NormalID(f.id), Activity: cmp.Or(f.activity, f.operation), User: f.user(), Visitor: f.visitor,
+		ID: normalID(f.id), Activity: cmp.Or(f.activity, f.operation), User: f.user(), Visitor: f.visitor,
 		Failed:   strings.EqualFold(f.success, "false") || strings.EqualFold(f.result, "Failed"),
 		ItemName: f.itemName, WorkspaceName: f.workspaceName,
 	}
@@ -220,9 +220,23 @@ func (f *fields) modelsBehind(item string) string {
 	return strings.Join(slices.Compact(ids), "\n")
 }
 
+// normalID is estate.NormalID with a short cut for a GUID in lower case. Branching on
+// each of its random digits would take a tenth of an import's time.
+func normalID(id string) string {
+	const lowerCase, beyondASCII = 0x20, 0x80
+	all, some := byte(lowerCase), byte(0)
+	for i := range len(id) {
+		all, some = all&id[i], some|id[i]
+	}
+	if len(id) == 36 && all != 0 && some < beyondASCII && id[0] != '{' && id[0] != ' ' && id[35] != ' ' {
+		return id
+	}
+	return estate.NormalID(id)
+}
+
 // realID gives "" for what stands in for an id where there is none.
 func realID(id string) string {
-	switch id = estate.NormalID(id); id {
+	switch id = normalID(id); id {
 	case "00000000-0000-0000-0000-000000000000", "null", "n/a", "#n/a", "na", "none", "nan", "-":
 		return ""
 	}
