@@ -1,9 +1,30 @@
 package app
 
-import "github.com/headwater-bi/headwater/internal/catalog"
+import (
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/cleanup"
+	"github.com/headwater-bi/headwater/internal/feedback"
+)
 
 func cleanupQuestions() []Question {
 	return []Question{
+		{
+			Name:  "cleanup",
+			Brief: "Find what is safe to remove, with the evidence",
+			Help: "Lists models with no reports or only stale ones, dataflows that feed nothing, and unviewed reports and dashboards.\n" +
+				"The verdict is retire only if neither the item nor anything downstream was used in enough fully collected days.",
+			Example: `headwater cleanup
+headwater cleanup --days 180 --output cleanup.xlsx`,
+			Forms: []Form{form("", "", cleanup.Judge)},
+		},
+		{
+			Name:  "satisfaction",
+			Brief: "Show each report's CSAT, NPS, clicks and engagement efficiency",
+			Help:  "Ratings and clicks come from headwater feedback import, and the efficiency score from the activity log.\n" + itemHelp,
+			Example: `headwater satisfaction
+headwater satisfaction "Finance/Margin" --days 365`,
+			Forms: []Form{form("", "", feedback.Satisfaction)},
+		},
 		{
 			Name:  "consumers list",
 			Brief: "List registered consumers and public links",

@@ -1,0 +1,118 @@
+package cleanup
+
+import (
+	"context"
+	"slices"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/usage"
+)
+
+// Finding is a sign that an item is abandoned.
+type Finding string
+
+// The findings.
+const (
+	NoReports        Finding = "no_reports"
+	StaleReports     Finding = "stale_reports"
+	FeedsNothing     Finding = "feeds_nothing"
+	Unviewed         Finding = "unviewed"
+	UnusedDependants Finding = "unused_dependants"
+)
+
+// staleDays without a change make a report stale.
+const staleDays = 180
+
+func (f Finding) inWords() string {
+	switch f {
+	case NoReports:
+		return "has no reports"
+	case StaleReports:
+		return "its reports are all unmodified for over 180 days"
+	case FeedsNothing:
+		return "feeds nothing"
+	case UnusedDependants:
+		return "no use seen downstream"
+	}
+	return "no views seen"
+}
+
+// candidate is an item that looks abandoned, with what would go with it.
+type candidate struct {
+	Row
+	// members are the item and then its live dependants, nearest first.
+	members []*store.Item
+	// ids add the deleted and system dependants, whose use was real.
+	ids []string
+	use usage.Use
+}
+
+// name refers to a member from the candidate's row.
+func (c *candidate) name(member *store.Item) string {
+	if member.ID == c.ID {
+		return "it"
+	}
+	return catalog.Describe(member, nil) + " downstream"
+}
+
+func (r *review) findCandidates(ctx context.Context) error {
+	for _, item := range r.tenant.Items {
+		if !ordinary(item) || !judged(item.Kind) || viewed(item.Kind) && (r.window.empty() || r.tally.Own(item.ID).Views > 0) {
+			continue
+		}
+		graph, err := r.tenant.Downstream(ctx, item, true)
+		if err != nil {
+			return err
+		}
+		if c := r.consider(graph); len(c.Findings) > 0 {
+			c.Entry, c.Modified, c.use = r.Entry(item, r.workspaces), answer.Time(item.Modified), r.tally.Total(c.ids)
+			c.Uses, r.candidates = usesOf(c.use), append(r.candidates, c)
+		}
+	}
+	return nil
+}
+
+func (r *review) consider(graph *catalog.Graph) *candidate {
+	item := graph.Root
+	c := &candidate{members: []*store.Item{item}, ids: append([]string{item.ID}, graph.Order...)}
+	for _, id := range graph.Order {
+		if dependant := graph.Items[id]; dependant.Live() && !dependant.System {
+			c.members = append(c.members, dependant)
+			if ordinary(dependant) {
+				c.Dependants++
+			}
+		}
+	}
+	reports := reportsOf(graph)
+	found := func(f Finding, holds bool) {
+		if holds {
+			c.Findings = append(c.Findings, f)
+		}
+	}
+	found(Unviewed, viewed(item.Kind))
+	found(NoReports, item.Kind == estate.Model && len(reports) == 0)
+	found(StaleReports, item.Kind == estate.Model && len(reports) > 0 && !slices.ContainsFunc(reports, r.fresh))
+	found(FeedsNothing, item.Kind == estate.Dataflow && len(c.members) == 1)
+	found(UnusedDependants, !viewed(item.Kind) && len(c.members) > 1 && !r.window.empty() && r.tally.Total(graph.Order).Last.IsZero())
+	return c
+}
+
+// reportsOf lists the reports built on the root itself. An app's copy counts only in place of its original.
+func reportsOf(graph *catalog.Graph) (reports []*store.Item) {
+	for _, step := range graph.Steps(graph.Root.ID) {
+		item := graph.Items[step.To]
+		original := graph.Items[item.CopyOf]
+		if item.Kind == estate.Report && item.Live() && !item.System && (original == nil || !original.Live()) {
+			reports = append(reports, item)
+		}
+	}
+	return reports
+}
+
+// fresh goes by the date of the scan, which cannot show later changes. A report with no date is not known to be stale.
+func (r *review) fresh(report *store.Item) bool {
+	return report.Modified.IsZero() || r.View.Observed.Sub(report.Modified) <= staleDays*day
+}
