@@ -105,6 +105,7 @@ changes, and whom to tell. To see it at work on a fictional company, run: headwa
 	for _, q := range app.Questions() {
 		addQuestion(root, q.Name, s.questionCommand(q))
 	}
+	root.AddCommand(s.feedbackCommand())
 	s.addConsumerCommands(root)
 	return root
 }
