@@ -14,6 +14,8 @@ type Question struct {
 	Name string
 	// Brief fits on a line. Help and Example may be empty.
 	Brief, Help, Example string
+	// ArgOptional lets flags stand in for the positional parameter.
+	ArgOptional bool
 	// GateLevels are the values that its answer's Gate understands, if it has one.
 	GateLevels []string
 	// Forms are its answers to the same parameters. The first is the default.

@@ -18,13 +18,14 @@ func inventoryQuestions() []Question {
 	return []Question{
 		{
 			Name:  "impact",
-			Brief: "Show what breaks if an item changes, and whom to tell",
+			Brief: "Show what breaks if an item, field or database column changes, and whom to tell",
 			Help:  "Lists everything downstream of an item, across workspaces, and rates the risk of changing it.\n" + itemHelp,
 			Example: `headwater impact "Finance/General Ledger"
 headwater impact "General Ledger" --kind model --summary
 headwater impact "General Ledger" --people --output people.xlsx
-headwater impact "General Ledger" --fail-on high`,
-			GateLevels: impact.Levels,
+headwater impact "General Ledger" --field "Entries[Amount]"
+headwater impact --source dbo.FactSales --column Discount --fail-on low`,
+			GateLevels: impact.Levels, ArgOptional: true,
 			Forms: []Form{
 				form("", "", impact.Assess),
 				form("people", "list whom to tell, one row each, with their items", impact.WhomToTell),
@@ -35,6 +36,7 @@ headwater impact "General Ledger" --fail-on high`,
 			Brief: "Trace an item upstream and downstream",
 			Help:  "Draws a tree in the terminal, or a picture with --format svg, mermaid or dot.\n" + itemHelp,
 			Example: `headwater lineage "General Ledger" --upstream
+headwater lineage "General Ledger" --field "[Net Amount]"
 headwater lineage "General Ledger" --output ledger.svg`,
 			Forms: []Form{form("", "", impact.Trace)},
 		},

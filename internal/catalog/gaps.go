@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -44,41 +45,76 @@ type LooseEnd struct {
 
 // LooseEnds finds them all. One that goes through a data source is put down to the source's users.
 func (s Scope) LooseEnds(ctx context.Context) ([]LooseEnd, error) {
+	byID, err := s.looseIDs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	byName, err := s.looseAddresses(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var ends []LooseEnd
+	bySource := map[string]LooseEnd{}
+	for _, end := range append(byID, byName...) {
+		switch {
+		case end.Link.Kind == estate.Aliases:
+			if end.TargetKind == "" && strings.EqualFold(end.Item.Type, "AnalysisServices") {
+				end.TargetKind = estate.Model
+			}
+			bySource[end.Item.ID] = end
+		case end.Link.Kind != estate.Copies:
+			ends = append(ends, end)
+		}
+	}
+	users, err := s.linksTo(ctx, slices.Collect(maps.Keys(bySource)))
+	for _, user := range users {
+		end := bySource[user.Link.Target]
+		end.Item = user.Item
+		// A chained model names its upstream by id as well, which outlives a change of name.
+		if end.TargetKind != estate.Model || !slices.ContainsFunc(user.Item.Links, func(l estate.Link) bool { return l.Kind == estate.ReadsModel }) {
+			ends = append(ends, end)
+		}
+	}
+	return ends, err
+}
+
+func (s Scope) looseIDs(ctx context.Context) ([]LooseEnd, error) {
 	ids, err := s.View.Missing(ctx)
-	if err != nil || len(ids) == 0 {
+	if err != nil {
 		return nil, err
 	}
 	deleted, err := s.View.ByID(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	direct, err := s.linksTo(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	var ends []LooseEnd
-	bySource := map[string]LooseEnd{}
-	var sourceIDs []string
-	for _, end := range direct {
+	ends, err := s.linksTo(ctx, ids)
+	for i := range ends {
+		end := &ends[i]
 		end.TargetKind = end.Link.Kind.TargetKind()
 		if end.Deleted = deleted[end.Link.Target]; end.Deleted != nil {
 			end.TargetKind = end.Deleted.Kind
 		}
-		switch {
-		case end.Link.Kind == estate.Aliases:
-			if end.TargetKind == "" && strings.EqualFold(end.Item.Type, "AnalysisServices") {
-				end.TargetKind = estate.Model
-			}
-			bySource[end.Item.ID], sourceIDs = end, append(sourceIDs, end.Item.ID)
-		case end.Link.Kind != estate.Copies:
-			ends = append(ends, end)
-		}
 	}
-	users, err := s.linksTo(ctx, sourceIDs)
-	for _, user := range users {
-		end := bySource[user.Link.Target]
-		end.Item = user.Item
-		ends = append(ends, end)
+	return ends, err
+}
+
+// looseAddresses finds the connections whose names lead to nothing, as they do after a workspace is renamed.
+func (s Scope) looseAddresses(ctx context.Context) ([]LooseEnd, error) {
+	sources, err := s.View.Doubtful(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sources = slices.DeleteFunc(sources, func(i *store.Item) bool { return !i.Addressed() })
+	addresses := make([]estate.Address, len(sources))
+	for i, source := range sources {
+		addresses[i] = source.Links[0].Address
+	}
+	found, err := s.atAddresses(ctx, addresses)
+	var ends []LooseEnd
+	for _, source := range sources {
+		if link := source.Links[0]; len(found[link.Key()]) == 0 {
+			ends = append(ends, LooseEnd{Item: source, Link: link})
+		}
 	}
 	return ends, err
 }
@@ -101,6 +137,9 @@ func (s Scope) linksTo(ctx context.Context, ids []string) ([]LooseEnd, error) {
 func (e LooseEnd) Fate() string {
 	if e.Deleted != nil {
 		return Describe(e.Deleted, nil) + ", which was deleted by " + e.Deleted.Deleted.Format("2006-01-02")
+	}
+	if e.Link.Target == "" {
+		return "the " + e.TargetKind.Noun() + ` "` + e.Link.Address.Name + `", which is not where its connection says`
 	}
 	return "the " + e.TargetKind.Noun() + " " + e.Link.Target + ", which is in no scan"
 }

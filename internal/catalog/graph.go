@@ -65,6 +65,29 @@ func (g *Graph) Path(id string) answer.Path {
 	return path
 }
 
+// From returns an item's id, and those of everything further from the root through it.
+func (g *Graph) From(id string) []string {
+	ids := []string{id}
+	if len(g.steps[id]) == 0 {
+		return ids
+	}
+	seen := map[string]bool{id: true, g.Root.ID: true}
+	for i := 0; i < len(ids); i++ {
+		for _, step := range g.steps[ids[i]] {
+			if !seen[step.To] && g.Items[step.To] != nil {
+				seen[step.To], ids = true, append(ids, step.To)
+			}
+		}
+	}
+	return ids
+}
+
+// Keep drops the items, other than the root, that fail a test. Paths may then lead through nothing.
+func (g *Graph) Keep(test func(id string) bool) {
+	g.Order = slices.DeleteFunc(g.Order, func(id string) bool { return !test(id) })
+	maps.DeleteFunc(g.Items, func(id string, _ *store.Item) bool { return id != g.Root.ID && !test(id) })
+}
+
 // fold takes out what only stands between other items, joining its neighbours, and then finds the paths.
 func (g *Graph) fold(all bool) {
 	hidden := g.hidden(all)
@@ -104,7 +127,7 @@ func (g *Graph) hidden(all bool) map[string]bool {
 		}
 		switch {
 		case item.ID == g.Root.ID:
-		case item.System && !all:
+		case item.System && !all && !g.Root.System:
 			hidden[item.ID] = true
 			g.SystemItems++
 		case item.Kind == estate.Source && (!g.upstream || len(g.steps[item.ID]) > 0):

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
@@ -67,8 +68,8 @@ func (s Scope) suppliers(ctx context.Context, w *walker, level []*store.Item) er
 func (s Scope) follow(ctx context.Context, w *walker, item *store.Item, link estate.Link, target *store.Item) error {
 	switch {
 	case link.Target == "":
-		addressed, err := s.atAddress(ctx, link.Address)
-		for _, target := range addressed {
+		addressed, err := s.atAddresses(ctx, []estate.Address{link.Address})
+		for _, target := range addressed[link.Key()] {
 			w.reach(item.ID, target, nil)
 		}
 		return err
@@ -101,18 +102,26 @@ func (s Scope) writers(ctx context.Context, w *walker, ids []string) error {
 	return err
 }
 
-// atAddress finds the live items that a connection names.
-func (s Scope) atAddress(ctx context.Context, address estate.Address) ([]*store.Item, error) {
-	workspaceIDs := []string{address.WorkspaceID}
-	if address.WorkspaceID == "" {
-		similar, err := s.View.Mentioning(ctx, []string{estate.Fold(address.WorkspaceName)})
+// atAddresses finds the live items that connections name, by the key of the address.
+func (s Scope) atAddresses(ctx context.Context, addresses []estate.Address) (map[string][]*store.Item, error) {
+	var workspaceIDs []string
+	names := map[string]bool{}
+	for _, address := range addresses {
+		if address.WorkspaceID == "" {
+			names[strings.ToLower(address.WorkspaceName)] = true
+		} else {
+			workspaceIDs = append(workspaceIDs, address.WorkspaceID)
+		}
+	}
+	workspaces := Workspaces{}
+	if len(names) > 0 {
+		all, err := s.View.Items(ctx, estate.Workspace)
 		if err != nil {
 			return nil, err
 		}
-		workspaceIDs = nil
-		for _, item := range similar {
-			if item.Kind == estate.Workspace && estate.SameName(item.Name, address.WorkspaceName) {
-				workspaceIDs = append(workspaceIDs, item.ID)
+		for _, workspace := range all {
+			if names[strings.ToLower(workspace.Name)] {
+				workspaces[workspace.ID], workspaceIDs = workspace, append(workspaceIDs, workspace.ID)
 			}
 		}
 	}
@@ -120,8 +129,13 @@ func (s Scope) atAddress(ctx context.Context, address estate.Address) ([]*store.
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(contents, func(item *store.Item) bool {
-		matches := func(a estate.Address) bool { return a.Key() == address.Key() }
-		return !item.Live() || !slices.ContainsFunc(item.Addresses(address.WorkspaceName), matches)
-	}), nil
+	found := map[string][]*store.Item{}
+	for _, item := range contents {
+		for _, address := range item.Addresses(workspaces.Name(item.WorkspaceID)) {
+			if item.Live() {
+				found[address.Key()] = append(found[address.Key()], item)
+			}
+		}
+	}
+	return found, nil
 }

@@ -29,7 +29,7 @@ func drawLineage(w io.Writer, format string, a impact.Lineage, options render.Op
 
 func lineageGraph(a impact.Lineage) diagram.Graph {
 	node := func(e catalog.Entry) diagram.Node {
-		return diagram.Node{ID: e.ID, Kind: string(e.Kind), Name: string(e.Name), Workspace: string(e.Workspace),
+		return diagram.Node{ID: e.ID, Kind: strings.ReplaceAll(string(e.Kind), "_", " "), Name: string(e.Name), Workspace: string(e.Workspace),
 			Endorsement: string(e.Endorsement), URL: string(e.URL)}
 	}
 	g := diagram.Graph{Title: a.Summary.Sentence, Focus: a.Summary.Item.ID, Nodes: []diagram.Node{node(a.Summary.Item)}}

@@ -77,6 +77,9 @@ func (a *asking) addFlags(command *cobra.Command) {
 	for _, p := range a.params.Fields {
 		switch name := strings.ReplaceAll(p.Name, "_", "-"); {
 		case p.Arg != "":
+			if a.ArgOptional {
+				p.Arg = "[" + p.Arg + "]"
+			}
 			a.positional = &p
 			command.Use += " " + p.Arg
 			if p.Name == "kind" {

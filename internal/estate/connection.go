@@ -32,7 +32,17 @@ const Masked = "***"
 // MaskSecrets hides the credentials that a URL or connection string can hold:
 // a password before the host, every query value, and any setting named like a secret.
 func MaskSecrets(s string) string {
-	return maskSettings(maskURL(s))
+	return maskSettings(maskURL(maskOracleLogin(s)))
+}
+
+// maskOracleLogin covers user/password@server, which stands first or after "thin:".
+func maskOracleLogin(s string) string {
+	at := strings.LastIndexByte(s, '@')
+	user, _, hasPassword := strings.Cut(s[:max(at, 0)], "/")
+	if !hasPassword || user == "" || strings.HasSuffix(user, ":") || strings.ContainsAny(user, `\;={ `) {
+		return s
+	}
+	return user + "/" + Masked + s[at:]
 }
 
 func maskURL(s string) string {
@@ -42,6 +52,10 @@ func maskURL(s string) string {
 	}
 	rest, query, hasQuery := strings.Cut(rest, "?")
 	host, _, _ := strings.Cut(rest, "/")
+	// What follows the colon is no port, so it is a password with a slash in it.
+	if _, port, found := strings.Cut(host, ":"); found && !strings.Contains(host, "@") && strings.Trim(port, "0123456789") != "" {
+		host = rest
+	}
 	// A user with no password stays: abfss://container@account is a place.
 	if at := strings.LastIndexByte(host, '@'); at >= 0 {
 		if user, _, hasPassword := strings.Cut(host[:at], ":"); hasPassword {

@@ -7,18 +7,22 @@ import (
 
 func TestMaskSecrets(t *testing.T) {
 	for in, want := range map[string]string{
-		`sql01\prod,1433`:                                     `sql01\prod,1433`,
-		`C:\Data\key=figures.xlsx`:                            `C:\Data\key=***`,
-		`https://ann:hunter2@host.example/a`:                  `https://ann:***@host.example/a`,
-		`abfss://sales@lake.example/raw`:                      `abfss://sales@lake.example/raw`,
-		`https://host.example/a?sv=2024&sig=abc%3D&bare`:      `https://host.example/a?sv=***&sig=***&***`,
-		`dsn=Sales;UID=ann;PWD=hunter2;Port=1`:                `dsn=Sales;UID=ann;PWD=***;Port=1`,
-		`Driver={X};Password={a;b}}c};Database=d`:             `Driver={X};Password=***;Database=d`,
-		`User ID=ann; Password = "a;b" ;x=1`:                  `User ID=ann; Password =***`,
-		`AccountName=a;AccountKey=abc==;Suffix=x`:             `AccountName=a;AccountKey=***;Suffix=x`,
-		`{"host":"h.example","token":"a\",b","path":"/sql"}`:  `{"host":"h.example","token":***,"path":"/sql"}`,
-		`secrets-server:1521/orders`:                          `secrets-server:1521/orders`,
-		`jdbc:x://h.example:443/default;AuthMech=3;PWD=dapi1`: `jdbc:x://h.example:443/default;AuthMech=3;PWD=***`,
+		`sql01\prod,1433`:                                       `sql01\prod,1433`,
+		`C:\Data\key=figures.xlsx`:                              `C:\Data\key=***`,
+		`https://ann:hunter2@host.example/a`:                    `https://ann:***@host.example/a`,
+		`abfss://sales@lake.example/raw`:                        `abfss://sales@lake.example/raw`,
+		`https://host.example/a?sv=2024&sig=abc%3D&bare`:        `https://host.example/a?sv=***&sig=***&***`,
+		`dsn=Sales;UID=ann;PWD=hunter2;Port=1`:                  `dsn=Sales;UID=ann;PWD=***;Port=1`,
+		`Driver={X};Password={a;b}}c};Database=d`:               `Driver={X};Password=***;Database=d`,
+		`User ID=ann; Password = "a;b" ;x=1`:                    `User ID=ann; Password =***`,
+		`AccountName=a;AccountKey=abc==;Suffix=x`:               `AccountName=a;AccountKey=***;Suffix=x`,
+		`{"host":"h.example","token":"a\",b","path":"/sql"}`:    `{"host":"h.example","token":***,"path":"/sql"}`,
+		`scott/tiger@orcl`:                                      `scott/***@orcl`,
+		`jdbc:oracle:thin:scott/tiger@h:1521`:                   `jdbc:oracle:thin:scott/***@h:1521`,
+		`https://ann:ab/cd@host.example/x`:                      `https://ann:***@host.example/x`,
+		`https://host.example:8443/users/ann@fictional.example`: `https://host.example:8443/users/ann@fictional.example`,
+		`secrets-server:1521/orders`:                            `secrets-server:1521/orders`,
+		`jdbc:x://h.example:443/default;AuthMech=3;PWD=dapi1`:   `jdbc:x://h.example:443/default;AuthMech=3;PWD=***`,
 	} {
 		if got := MaskSecrets(in); got != want {
 			t.Errorf("MaskSecrets(%q) = %q, want %q", in, got, want)

@@ -79,6 +79,11 @@ func (i *Item) Addresses(workspaceName string) []Address {
 	return []Address{inWorkspace, {SQL: true, WorkspaceID: i.WorkspaceID}}
 }
 
+// Addressed reports whether the item is a data source that points into the tenant by name.
+func (i *Item) Addressed() bool {
+	return i.Kind == Source && len(i.Links) == 1 && i.Links[0].Target == ""
+}
+
 // TargetKind is the kind of item that such a link points at, or "" if it can be several.
 func (k LinkKind) TargetKind() Kind {
 	switch k {

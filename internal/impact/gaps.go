@@ -12,6 +12,12 @@ import (
 	"github.com/headwater-bi/headwater/internal/store"
 )
 
+// The kinds of gap that mean that an item could not be ruled out.
+const (
+	gapNotChecked    = "not_checked"
+	gapNotUnderstood = "not_understood"
+)
+
 func (a *assessment) gap(kind, subject, reason string) {
 	a.impact.Gaps = append(a.impact.Gaps, answer.Gap{Kind: kind, Subject: answer.Text(subject), Reason: reason})
 }
@@ -21,10 +27,18 @@ func (a *assessment) addGaps(ctx context.Context) error {
 	if err := a.addSubjectGaps(ctx); err != nil {
 		return err
 	}
-	near, far, err := unchecked(ctx, a.Scope, a.graph)
+	near, far, err := unchecked(ctx, a.Scope, a.graph, a.change != nil && a.graph.Root.Kind == estate.Source)
+	if err != nil {
+		return err
+	}
+	for _, gap := range a.impact.Gaps {
+		if gap.Kind == gapNotChecked || gap.Kind == gapNotUnderstood {
+			near.open[string(gap.Subject)] = true
+		}
+	}
 	a.impact.Gaps = slices.Concat(a.impact.Gaps, near.gaps, far.gaps)
 	a.impact.Summary.Unchecked, a.impact.Summary.UncheckedElsewhere = len(near.open), len(far.open)
-	return err
+	return nil
 }
 
 // scanGaps are what no walk downstream can see.
@@ -47,6 +61,9 @@ func (a *assessment) addSubjectGaps(ctx context.Context) error {
 	case !root.Live():
 		a.gap(catalog.GapMissingItem, root.ID, fmt.Sprintf("The item itself was deleted by %s; these are the items that still name it.", root.Deleted.Format("2006-01-02")))
 	}
+	if hidden := a.graph.SystemItems; hidden > 0 {
+		a.gap("system_items", "", fmt.Sprintf("Left out: %s that the service made for itself; --all lists them.", answer.Count(hidden, "dependant")))
+	}
 	unowned := 0
 	for _, item := range a.graph.Items {
 		if item != root && (item.Owner == "" || root.Owner == "") && item.WorkspaceID == root.WorkspaceID {
@@ -56,7 +73,7 @@ func (a *assessment) addSubjectGaps(ctx context.Context) error {
 	if unowned > 0 && a.impact.Summary.Risk == Low {
 		a.gap("owner_unknown", "", fmt.Sprintf("For %s the scan does not show whether the owner is the same, which could raise the risk.", answer.Count(unowned, "dependant")))
 	}
-	if root.Kind != estate.Model {
+	if root.Kind != estate.Model || a.change != nil {
 		return nil
 	}
 	sizes, err := a.View.Sizes(ctx, []string{root.Schema})
@@ -76,6 +93,8 @@ type doubt struct {
 	why       string
 	// settled marks a link to something known to be deleted: worth saying, but not an unknown.
 	settled bool
+	// sourceOnly marks a model or dataflow of which only the data sources are unknown.
+	sourceOnly bool
 }
 
 // stage groups kinds by what can feed them. Dataflows, lakehouses and the like all feed one another.
@@ -111,7 +130,8 @@ type findings struct {
 }
 
 // unchecked names each doubt in, or pointing into, a workspace that the graph touches, and counts the rest.
-func unchecked(ctx context.Context, s catalog.Scope, g *catalog.Graph) (near, far findings, err error) {
+// traced says that the queries of models and dataflows have been read, which settles what sources they have.
+func unchecked(ctx context.Context, s catalog.Scope, g *catalog.Graph, traced bool) (near, far findings, err error) {
 	near.open, far.open = map[string]bool{}, map[string]bool{}
 	doubts, err := findDoubts(ctx, s)
 	if err != nil {
@@ -125,6 +145,7 @@ func unchecked(ctx context.Context, s catalog.Scope, g *catalog.Graph) (near, fa
 		reached := g.Items[d.item.ID] != nil && d.item.Kind != estate.Workspace
 		switch {
 		case reached || d.stage < stageOf(g.Root.Kind):
+		case traced && d.sourceOnly:
 		case touched[d.item.WorkspaceID] || touched[d.workspace]:
 			if err := g.Workspaces.Load(ctx, s.View, []*store.Item{d.item}); err != nil {
 				return near, far, err
@@ -172,10 +193,13 @@ func findDoubts(ctx context.Context, s catalog.Scope) ([]doubt, error) {
 	}
 	var doubts []doubt
 	for _, item := range doubtful {
-		doubts = append(doubts, ownDoubt(item))
+		if !item.Addressed() {
+			doubts = append(doubts, ownDoubt(item))
+		}
 	}
 	for _, end := range ends {
-		doubts = append(doubts, doubt{end.Item, looseStage(end), end.Link.Workspace, "depends on " + end.Fate(), end.Deleted != nil})
+		doubts = append(doubts, doubt{end.Item, looseStage(end), end.Link.Workspace, "depends on " + end.Fate(), end.Deleted != nil,
+			end.TargetKind == estate.Source && end.Item.Kind != estate.Report})
 	}
 	items := make([]*store.Item, len(doubts))
 	for i, d := range doubts {
@@ -201,7 +225,7 @@ func ownDoubt(item *store.Item) doubt {
 	case strings.Contains(provider, "composite") || strings.Contains(provider, "directquery") || strings.Contains(provider, "live"):
 		return doubt{item: item, stage: modelStage, why: "queries something live but does not say what"}
 	}
-	return doubt{item: item, stage: dataStage, why: "names no source, so what it reads is unknown"}
+	return doubt{item: item, stage: dataStage, sourceOnly: true, why: "names no source, so what it reads is unknown"}
 }
 
 // looseStage allows for a missing item being itself downstream of the one that changes.

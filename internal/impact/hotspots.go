@@ -95,7 +95,7 @@ func rank(ctx context.Context, s catalog.Scope, p HotspotParams) (Hotspots, cata
 }
 
 func hotspot(s catalog.Scope, g *catalog.Graph) Hotspot {
-	c := tally(g)
+	c := tally(g, g.Order)
 	row := Hotspot{
 		Entry: s.Entry(g.Root, g.Workspaces), Reports: c.kinds[string(estate.Report)], CrossWorkspaceReports: c.crossReports,
 		OtherWorkspaces: len(c.otherWorkspaces), Models: c.kinds[string(estate.Model)], Dashboards: c.kinds[string(estate.Dashboard)],

@@ -2,6 +2,7 @@
 package impact
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,15 +15,22 @@ import (
 // Params names what is going to change.
 type Params struct {
 	catalog.ItemParams
-	All     bool `query:"all" doc:"include deleted and system items and app copies"`
-	Summary bool `query:"summary" doc:"write one paragraph for a change request, without the table"`
+	Field   string `query:"field" doc:"only this table, column or measure of the item, as Table[Name]"`
+	Source  string `query:"source" doc:"instead of an item, a database table, as [database.]schema.table"`
+	Column  string `query:"column" doc:"with --source, only this column"`
+	Server  string `query:"server" doc:"with --source, only the table on this server"`
+	All     bool   `query:"all" doc:"include deleted and system items and app copies"`
+	Summary bool   `query:"summary" doc:"write one paragraph for a change request, without the table"`
 }
 
 // Impact is the answer to Assess: one row per item downstream.
 type Impact = answer.Answer[Summary, Row]
 
-// Affected is the verdict on an item that depends on the changed one.
-const Affected = "affected"
+// The verdicts. An item that is known to be unaffected has no row.
+const (
+	Affected = "affected"
+	Unknown  = "unknown"
+)
 
 // Row is one dependent item.
 type Row struct {
@@ -31,8 +39,13 @@ type Row struct {
 	CrossWorkspace bool        `json:"cross_workspace" table:"Cross-workspace,omitempty,alert"`
 	Modified       answer.Time `json:"modified" table:"Modified,omitempty"`
 	ModifiedBy     answer.Text `json:"modified_by"`
-	Verdict        string      `json:"verdict"`
-	RiskReason     string      `json:"risk_reason"`
+	Audience
+	Verdict string `json:"verdict"`
+	// Effect, Reason and Fields are given for a change to a field or a source.
+	Effect     answer.Text `json:"effect"`
+	Reason     answer.Text `json:"reason" table:"Effect,omitempty"`
+	Fields     []string    `json:"fields"`
+	RiskReason string      `json:"risk_reason"`
 	// Path runs from the changed item to this one.
 	Path    answer.Path `json:"path" table:"Path"`
 	Tiles   []string    `json:"tiles"`
@@ -43,7 +56,11 @@ type Row struct {
 // assessment is what both the items and the people of an impact are drawn from.
 type assessment struct {
 	catalog.Scope
-	graph    *catalog.Graph
+	graph *catalog.Graph
+	// change is nil when a whole item changes.
+	change *change
+	// reached holds the ids of the dependants, less those that only doubt has led to.
+	reached  []string
 	impact   Impact
 	contacts []Contact
 }
@@ -58,17 +75,15 @@ func Assess(ctx context.Context, s catalog.Scope, p Params) (Impact, error) {
 }
 
 func assess(ctx context.Context, s catalog.Scope, p Params) (*assessment, error) {
-	root, err := subject(ctx, s, p.ItemParams, p.All)
-	if err != nil {
+	a := &assessment{Scope: s, impact: catalog.NewAnswer[Summary, Row](s)}
+	if err := a.walk(ctx, p); err != nil {
 		return nil, err
 	}
-	graph, err := s.Downstream(ctx, root, p.All)
-	if err != nil {
-		return nil, err
-	}
-	a := &assessment{Scope: s, graph: graph, impact: catalog.NewAnswer[Summary, Row](s)}
 	a.addRows()
 	a.findContacts()
+	if err := a.addAudience(ctx); err != nil {
+		return nil, err
+	}
 	a.summarise()
 	if err := a.addGaps(ctx); err != nil {
 		return nil, err
@@ -76,6 +91,45 @@ func assess(ctx context.Context, s catalog.Scope, p Params) (*assessment, error)
 	a.impact.Gaps = answer.SortGaps(a.impact.Gaps)
 	a.narrate(p.Summary)
 	return a, nil
+}
+
+func (p Params) check() error {
+	switch {
+	case (p.Item == "") == (p.Source == ""):
+		return answer.Refuse("name what changes: an ITEM, or a database table with --source")
+	case p.Source == "" && p.Column+p.Server != "":
+		return answer.Refuse("--column and --server go with --source; a model's column is named with --field")
+	case p.Source != "" && p.Field != "":
+		return answer.Refuse("--field goes with an ITEM; a database's column is named with --column")
+	case p.All && p.Source+p.Field != "":
+		return answer.Refuse("--all is for the impact of a whole item")
+	}
+	return nil
+}
+
+func (a *assessment) walk(ctx context.Context, p Params) (err error) {
+	if err := p.check(); err != nil {
+		return err
+	}
+	var root *store.Item
+	if p.Source != "" {
+		a.change, err = sourceChange(ctx, a.Scope, p)
+	} else if root, err = subject(ctx, a.Scope, p.ItemParams, p.All); err == nil && p.Field != "" {
+		a.change, err = fieldChange(ctx, a.Scope, root, p.Field)
+	} else if err == nil {
+		a.graph, err = a.Downstream(ctx, root, p.All)
+	}
+	if err != nil {
+		return err
+	}
+	if a.change == nil {
+		a.reached = a.graph.Order
+		return nil
+	}
+	a.graph = a.change.graph
+	a.reached = slices.DeleteFunc(slices.Clone(a.graph.Order), func(id string) bool { return !a.change.harms[id].reached })
+	a.impact.Gaps = append(a.impact.Gaps, a.change.gaps...)
+	return nil
 }
 
 // subject takes an app's copy, which is what an app's address names, to mean its original.
@@ -107,11 +161,15 @@ func (a *assessment) addRows() {
 		rows[i] = &Row{
 			Entry: a.Entry(item, g.Workspaces), CrossWorkspace: item.WorkspaceID != g.Root.WorkspaceID,
 			Modified: answer.Time(item.Modified), ModifiedBy: answer.Text(item.ModifiedBy), Verdict: Affected,
-			Path: g.Path(id), Tiles: tiles[id], InApp: g.InApp[id], Deleted: answer.Time(item.Deleted),
+			Tiles: tiles[id], InApp: g.InApp[id], Deleted: answer.Time(item.Deleted),
 		}
+		a.explain(rows[i])
 		rows[i].Risk, rows[i].RiskReason = rateItem(a.Settings.Risk, g.Root, item)
 	}
 	slices.SortFunc(rows, func(x, y *Row) int {
+		if c := cmp.Or(cmp.Compare(x.Verdict, y.Verdict), Effect(y.Effect).rank()-Effect(x.Effect).rank()); c != 0 {
+			return c
+		}
 		if x.Risk != y.Risk {
 			return y.Risk.rank() - x.Risk.rank()
 		}
@@ -123,14 +181,45 @@ func (a *assessment) addRows() {
 	}
 }
 
+func (a *assessment) explain(row *Row) {
+	if a.change == nil {
+		row.Path = a.graph.Path(row.ID)
+		return
+	}
+	h := a.change.harms[row.ID]
+	row.Path, row.Effect, row.Reason, row.Fields = h.route().path(), answer.Text(h.effect), answer.Text(h.reason), h.fieldNames()
+	if !h.sure {
+		row.Verdict = Unknown
+	}
+}
+
 func (a *assessment) summarise() {
 	g := a.graph
-	t := tally(g)
 	sum := &a.impact.Summary
-	*sum = Summary{
-		Item: a.Entry(g.Root, g.Workspaces), Dependants: len(g.Order), Kinds: t.kinds,
-		Reports: t.kinds[string(estate.Report)], OtherWorkspaces: len(t.otherWorkspaces), Certified: t.certified,
-		People: len(a.contacts), SystemItems: g.SystemItems, ScanAgeDays: a.DaysOld(), Partial: a.Incomplete(),
+	t := tally(g, a.reached)
+	if sum.Readers != nil {
+		t.readers = *sum.Readers
 	}
+	sum.Item, sum.Dependants, sum.Kinds = a.Entry(g.Root, g.Workspaces), len(a.reached), t.kinds
+	sum.Reports, sum.OtherWorkspaces, sum.Certified = t.kinds[string(estate.Report)], len(t.otherWorkspaces), t.certified
+	sum.People, sum.SystemItems, sum.ScanAgeDays, sum.Partial = len(a.contacts), g.SystemItems, a.DaysOld(), a.Incomplete()
 	sum.Risk, sum.RiskReasons = rate(a.Settings.Risk, t)
+	if a.change != nil {
+		a.summariseChange()
+	}
+}
+
+func (a *assessment) summariseChange() {
+	sum := &a.impact.Summary
+	if own := a.change.harms[a.graph.Root.ID]; own != nil {
+		sum.Fields = own.fieldNames()
+	}
+	sum.Effects = map[Effect]int{}
+	for _, row := range a.impact.Rows {
+		if row.Verdict == Affected || Effect(row.Effect) == FieldsNotChecked {
+			sum.Effects[Effect(row.Effect)]++
+		} else {
+			sum.Effects[NotChecked]++
+		}
+	}
 }

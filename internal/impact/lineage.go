@@ -19,10 +19,11 @@ const (
 // LineageParams says whose lineage to trace, and how far.
 type LineageParams struct {
 	catalog.ItemParams
-	Upstream   bool `query:"upstream" doc:"only what the item depends on"`
-	Downstream bool `query:"downstream" doc:"only what depends on the item"`
-	Depth      int  `query:"depth" doc:"stop after this many steps (0 for no limit)"`
-	All        bool `query:"all" doc:"include deleted and system items and app copies"`
+	Field      string `query:"field" doc:"trace this table, column or measure of the item, as Table[Name]"`
+	Upstream   bool   `query:"upstream" doc:"only what the item depends on"`
+	Downstream bool   `query:"downstream" doc:"only what depends on the item"`
+	Depth      int    `query:"depth" doc:"stop after this many steps (0 for no limit)"`
+	All        bool   `query:"all" doc:"include deleted and system items and app copies"`
 }
 
 // Lineage is the answer to Trace: one row per item on each side.
@@ -70,6 +71,9 @@ func Trace(ctx context.Context, s catalog.Scope, p LineageParams) (Lineage, erro
 	if err != nil {
 		return t.lineage, err
 	}
+	if p.Field != "" {
+		return t.traceField(ctx, root, p)
+	}
 	summary := &t.lineage.Summary
 	var g *catalog.Graph
 	var sides []string
@@ -86,7 +90,7 @@ func Trace(ctx context.Context, s catalog.Scope, p LineageParams) (Lineage, erro
 			return t.lineage, err
 		}
 		summary.Downstream = t.add(g, Downstream)
-		near, far, err := unchecked(ctx, s, g)
+		near, far, err := unchecked(ctx, s, g, false)
 		if err != nil {
 			return t.lineage, err
 		}

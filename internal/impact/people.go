@@ -50,7 +50,7 @@ func (a *assessment) findContacts() {
 			}
 			if _, known := at[person]; !known {
 				at[person] = len(a.contacts)
-				a.contacts = append(a.contacts, Contact{Person: person, Risk: row.Risk}) // rows come riskiest first
+				a.contacts = append(a.contacts, Contact{Person: person, Risk: Low})
 			}
 			a.contacts[at[person]].add(row, reason)
 		}
@@ -77,6 +77,9 @@ func (c *Contact) add(row *Row, reason string) {
 	if c.ItemCount == 0 || c.Items[c.ItemCount-1].ID != row.ID {
 		c.Items = append(c.Items, answer.Ref{ID: row.ID, Kind: row.Kind, Name: row.Name})
 		c.ItemCount++
+	}
+	if row.Risk.rank() > c.Risk.rank() {
+		c.Risk = row.Risk
 	}
 	c.Reasons = withValue(c.Reasons, reason)
 	c.Workspaces = withValue(c.Workspaces, string(cmp.Or(row.Workspace, row.WorkspaceID)))

@@ -36,12 +36,13 @@ type counts struct {
 	otherWorkspaces map[string]bool
 	// elsewhere counts the dependants in other workspaces, and crossReports the reports among them.
 	elsewhere, crossReports int
+	readers                 int
 	certified, otherOwners  int
 }
 
-func tally(g *catalog.Graph) counts {
+func tally(g *catalog.Graph, ids []string) counts {
 	c := counts{kinds: map[string]int{}, otherWorkspaces: map[string]bool{}}
-	for _, id := range g.Order {
+	for _, id := range ids {
 		item := g.Items[id]
 		c.kinds[string(item.Kind)]++
 		if item.WorkspaceID != g.Root.WorkspaceID {
@@ -78,6 +79,7 @@ func rate(rubric config.Risk, c counts) (Level, []string) {
 		because(threshold > 0 && n >= threshold, fmt.Sprintf("%s (High from %d)", answer.Count(n, noun), threshold))
 	}
 	reaches(c.kinds[string(estate.Report)], rubric.HighReports, "dependent report")
+	reaches(c.readers, rubric.HighReaders, "reader")
 	reaches(len(c.otherWorkspaces), rubric.HighWorkspaces, "other workspace")
 	because(rubric.HighCertified && c.certified > 0, answer.Count(c.certified, "certified item")+" downstream")
 	if len(reasons) > 0 {

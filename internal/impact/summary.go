@@ -25,6 +25,11 @@ type Summary struct {
 	OtherWorkspaces int            `json:"other_workspaces"`
 	Certified       int            `json:"certified"`
 	People          int            `json:"people"`
+	// Audience is that of the item and all its dependants, over 90 days.
+	Audience
+	// Effects counts the rows of a change to a field or source, and Fields names what breaks in the field's own model.
+	Effects map[Effect]int `json:"effects"`
+	Fields  []string       `json:"fields"`
 	// Unchecked counts the nearby items that may depend on it unseen, and UncheckedElsewhere the rest.
 	Unchecked          int `json:"unchecked"`
 	UncheckedElsewhere int `json:"unchecked_elsewhere"`
@@ -42,7 +47,22 @@ func (s Summary) Narrate() []string {
 	if s.paragraphOnly {
 		return []string{s.Paragraph}
 	}
-	return []string{s.Sentence, fmt.Sprintf("Risk: %s: %s.", s.Risk.Title(), strings.Join(s.RiskReasons, "; "))}
+	lines := []string{s.Sentence, fmt.Sprintf("Risk: %s: %s.", s.Risk.Title(), strings.Join(s.RiskReasons, "; "))}
+	if len(s.Fields) > 0 {
+		lines = append(lines, "In the same model it breaks: "+strings.Join(s.Fields, ", ")+".")
+	}
+	if len(s.OutsideConsumers) > 0 {
+		lines = append(lines, "Outside Power BI: "+strings.Join(s.OutsideConsumers, "; ")+".")
+	}
+	if s.OutsideUses != nil && *s.OutsideUses > 0 {
+		lines = append(lines, "The log shows "+answer.Count(*s.OutsideUses, "use")+" from Excel, XMLA clients, embedding or subscriptions.")
+	}
+	return lines
+}
+
+// reachesAnything is false only if no item, field, reader or consumer is known to depend on it.
+func (s Summary) reachesAnything() bool {
+	return s.Dependants+len(s.Fields)+len(s.OutsideConsumers) > 0 || s.Readers != nil && *s.Readers > 0
 }
 
 // RowsShown hides the table under the paragraph.
@@ -51,10 +71,12 @@ func (s Summary) RowsShown() bool { return !s.paragraphOnly }
 // Trips implements answer.Gate. A change that reaches nothing passes even at the lowest level.
 func (s Summary) Trips(level string, allowUnknown bool) string {
 	switch {
-	case s.Dependants > 0 && s.Risk.rank() >= Level(level).rank():
+	case s.reachesAnything() && s.Risk.rank() >= Level(level).rank():
 		return fmt.Sprintf("the risk is %s: %s", s.Risk.Title(), strings.Join(s.RiskReasons, "; "))
 	case s.Unchecked > 0 && !allowUnknown:
 		return answer.Count(s.Unchecked, "item") + " could not be checked; --allow-unknown lets that pass"
+	case s.UncheckedElsewhere > 0 && !s.reachesAnything() && !allowUnknown:
+		return "nothing is known to be affected, but " + answer.Count(s.UncheckedElsewhere, "item") + " could not be checked; --allow-unknown lets that pass"
 	case s.Partial && !allowUnknown:
 		return "some workspaces have not been scanned; --allow-unknown lets that pass"
 	}
@@ -70,24 +92,86 @@ func (a *assessment) narrate(paragraphOnly bool) {
 }
 
 func (a *assessment) subjectPhrase() string {
+	if a.change != nil {
+		return a.change.what
+	}
 	return catalog.Describe(a.graph.Root, a.graph.Workspaces)
+}
+
+func (a *assessment) verb() string {
+	if a.change != nil {
+		return "removing"
+	}
+	return "changing"
 }
 
 func (a *assessment) sentence() string {
 	s := &a.impact.Summary
 	if s.Dependants == 0 {
-		var doubt string
-		if unchecked := s.Unchecked + s.UncheckedElsewhere; unchecked > 0 {
-			doubt = ", but " + answer.Count(unchecked, "item") + " could not be checked"
-		}
-		return catalog.Sentence("the scan shows nothing that depends on %s%s", a.subjectPhrase(), doubt)
+		return catalog.Sentence("the scan shows no item that depends on %s%s", a.subjectPhrase(), a.reservations())
 	}
 	var doubt string
 	if s.Unchecked > 0 {
 		doubt = "; " + answer.Count(s.Unchecked, "more item") + " could not be checked"
 	}
-	return catalog.Sentence("changing %s affects %s%s, with %s to tell%s",
-		a.subjectPhrase(), catalog.CountKinds(s.Kinds), a.spread(), answer.Count(s.People, "person"), doubt)
+	reach := answer.List(append(a.audience(), answer.Count(s.People, "person")+" to tell"))
+	if a.change != nil {
+		return catalog.Sentence("removing %s: %s, with %s%s", a.subjectPhrase(), a.effects(), reach, strings.Replace(doubt, " more", "", 1))
+	}
+	return catalog.Sentence("changing %s affects %s%s, with %s%s", a.subjectPhrase(), catalog.CountKinds(s.Kinds), a.spread(), reach, doubt)
+}
+
+func (a *assessment) audience() (phrases []string) {
+	s := &a.impact.Summary
+	if s.Readers != nil && *s.Readers > 0 {
+		phrases = append(phrases, fmt.Sprintf("%s in %d days", answer.Count(*s.Readers, "reader"), readerDays))
+	}
+	if n := len(s.OutsideConsumers); n > 0 {
+		phrases = append(phrases, answer.Count(n, "outside consumer"))
+	}
+	return phrases
+}
+
+// reservations keeps "no dependants" from being read as "nothing is affected".
+func (a *assessment) reservations() string {
+	s := &a.impact.Summary
+	var buts []string
+	if len(s.Fields) > 0 {
+		buts = append(buts, "it breaks "+answer.Count(len(s.Fields), "other field"))
+	}
+	if audience := a.audience(); len(audience) > 0 {
+		buts = append(buts, "it has "+answer.List(audience))
+	}
+	if unchecked := s.Unchecked + s.UncheckedElsewhere; unchecked > 0 {
+		buts = append(buts, answer.Count(unchecked, "item")+" could not be checked")
+	}
+	if len(buts) == 0 {
+		return ""
+	}
+	return ", but " + answer.List(buts)
+}
+
+// effects writes "2 semantic models will fail to refresh, and 19 reports may be affected".
+func (a *assessment) effects() string {
+	var phrases []string
+	for _, e := range []struct {
+		effect Effect
+		words  string
+	}{
+		{FailsRefresh, "will fail to refresh"}, {LosesField, "will lose a field"},
+		{DataChanges, "will show other or stale data"}, {FieldsNotChecked, "may be affected"},
+	} {
+		kinds := map[string]int{}
+		for _, id := range a.reached {
+			if h := a.change.harms[id]; h.sure && h.effect == e.effect || !h.sure && e.effect == FieldsNotChecked {
+				kinds[string(a.graph.Items[id].Kind)]++
+			}
+		}
+		if len(kinds) > 0 {
+			phrases = append(phrases, catalog.CountKinds(kinds)+" "+e.words)
+		}
+	}
+	return strings.Join(phrases, ", ")
 }
 
 func (a *assessment) spread() string {
@@ -112,12 +196,15 @@ func (a *assessment) paragraph() string {
 	s := &a.impact.Summary
 	var sentences []string
 	if s.Dependants == 0 {
-		sentences = append(sentences, catalog.Sentence("nothing in the Power BI inventory depends on %s, so the risk of changing it is Low", a.subjectPhrase()))
+		sentences = append(sentences, catalog.Sentence("no item in the Power BI inventory is known to depend on %s, and the risk of %s it is %s", a.subjectPhrase(), a.verb(), s.Risk.Title()))
 	} else {
 		sentences = append(sentences,
-			catalog.Sentence("changing %s could break, or alter the figures in, %s%s", a.subjectPhrase(), catalog.CountKinds(s.Kinds), a.spread()),
+			catalog.Sentence("%s %s could break, or alter the figures in, %s%s", a.verb(), a.subjectPhrase(), catalog.CountKinds(s.Kinds), a.spread()),
 			catalog.Sentence("the risk is %s: %s", s.Risk.Title(), answer.List(s.RiskReasons)),
 			a.highlights(), a.whomToTell(), advice[s.Risk])
+	}
+	if audience := a.audience(); len(audience) > 0 {
+		sentences = append(sentences, catalog.Sentence("it reaches %s", answer.List(audience)))
 	}
 	if unchecked := s.Unchecked + s.UncheckedElsewhere; unchecked > 0 {
 		sentences = append(sentences, catalog.Sentence("%s could not be checked, and may be affected too", answer.Count(unchecked, "other item")))

@@ -97,6 +97,9 @@ func parseEvidence(s store.Subject, packed store.Packed) (*scan.Workspace, error
 }
 
 func (d *derivation) reconcile(id string, stored []*store.Item, now *scan.Workspace) error {
+	if now != nil && now.Silent && len(stored) > 0 {
+		return nil
+	}
 	before := make(map[itemKey]*store.Item, len(stored))
 	for _, item := range stored {
 		before[itemKey{item.Kind, item.ID}] = item

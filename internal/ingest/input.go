@@ -161,8 +161,11 @@ func (in *input) whyNotScan() string {
 }
 
 // gaps lists what was left out of an input that is a scan.
-func (in *input) gaps() []answer.Gap {
+func (in *input) gaps(full bool) []answer.Gap {
 	gaps := in.skipped
+	if full && in.emptyBatch() {
+		gaps = append(gaps, skippedRecord("", in.Path, "/workspaces", "the list is empty, as it is when a batch fails"))
+	}
 	for _, s := range in.strangers {
 		gaps = append(gaps, skippedRecord("", in.Path, s.place, "not part of a scan: "+s.what))
 	}
@@ -170,9 +173,16 @@ func (in *input) gaps() []answer.Gap {
 }
 
 // incomplete reports whether the input may have been meant to hold more workspaces than it gave.
-func (in *input) incomplete() bool { return in.lostWorkspaces > 0 || len(in.strangers) > 0 }
+func (in *input) incomplete() bool {
+	return in.lostWorkspaces > 0 || len(in.strangers) > 0 || in.emptyBatch()
+}
+
+func (in *input) emptyBatch() bool {
+	return in.listed && len(in.workspaces)+len(in.sources)+in.lostWorkspaces == 0
+}
 
 // failedBatch reports whether the input stands where a batch of workspaces should have been saved.
 func (in *input) failedBatch() bool {
-	return in.lostWorkspaces > 0 || slices.ContainsFunc(in.strangers, func(s stranger) bool { return s.what == errorReply })
+	return in.lostWorkspaces > 0 || in.failure == nil && in.records == 0 ||
+		slices.ContainsFunc(in.strangers, func(s stranger) bool { return s.what == errorReply || s.what == scanStatus || s.what == nothing })
 }

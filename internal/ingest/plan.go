@@ -28,6 +28,8 @@ const day = 24 * time.Hour
 // step is the inputs that make up one snapshot.
 type step struct {
 	at time.Time
+	// first is the time of the earliest input, and at of the latest.
+	first time.Time
 	// began is when a collected scan looked at its workspaces, a little before it is published.
 	began   time.Time
 	datedBy string
@@ -73,6 +75,46 @@ func plan(inputs []*input, at, now time.Time) ([]*step, error) {
 	return steps, nil
 }
 
+// scanPause is the longest silence between two batches of one scan.
+const scanPause = 3 * time.Hour
+
+// wholeScans regroups steps that are each to be the whole tenant. Half a scan would delete the other
+// half, so batches stay together through midnight and retries, and any doubt refuses the import.
+func wholeScans(steps []*step) ([]*step, error) {
+	var scans []*step
+	for _, st := range steps {
+		last := len(scans) - 1
+		switch {
+		case last >= 0 && scans[last].datedBy != st.datedBy:
+			return nil, answer.Refuse("%s has a date in its path and %s has none, so --full cannot tell which files make one scan; date them all with --at",
+				scans[last].inputs[0].Path, st.inputs[0].Path)
+		case last >= 0 && st.first.Sub(scans[last].at) < scanPause:
+			scans[last].at, scans[last].inputs = st.at, append(scans[last].inputs, st.inputs...)
+		default:
+			scans = append(scans, st)
+		}
+	}
+	for i := 1; i < len(scans); i++ {
+		if !scans[i].overlaps(scans[i-1]) {
+			return nil, answer.Refuse("%s and %s have different dates but no workspace in common, so they look like parts of one scan; date them with --at, or leave out --full",
+				scans[i-1].origin(), scans[i].origin())
+		}
+	}
+	return scans, nil
+}
+
+func (s *step) overlaps(other *step) bool {
+	held := map[string]bool{}
+	for _, in := range other.inputs {
+		for _, w := range in.workspaces {
+			held[w.WorkspaceID] = true
+		}
+	}
+	return slices.ContainsFunc(s.inputs, func(in *input) bool {
+		return slices.ContainsFunc(in.workspaces, func(w sighted) bool { return held[w.WorkspaceID] })
+	})
+}
+
 func sameDay(a, b time.Time) bool { return a.Truncate(day).Equal(b.Truncate(day)) }
 
 func date(in *input, at, now time.Time) (*step, error) {
@@ -94,6 +136,7 @@ func date(in *input, at, now time.Time) (*step, error) {
 		single.at = now // a local date east of Greenwich
 	}
 	single.at = single.at.Truncate(time.Millisecond)
+	single.first = single.at
 	return single, nil
 }
 
@@ -135,7 +178,7 @@ func compareBool(a, b bool) int {
 // claimWhole makes the step's workspaces the whole tenant, if nothing casts doubt on that.
 func (s *step) claimWhole() (answer.Gap, bool) {
 	if at := slices.IndexFunc(s.inputs, (*input).incomplete); at >= 0 {
-		return answer.Gap{Kind: GapSkippedRecord, Reason: fmt.Sprintf(
+		return answer.Gap{Kind: "full_not_applied", Reason: fmt.Sprintf(
 			"--full was not applied, and no workspace was marked deleted, because part of %s could not be read.", s.inputs[at].Path)}, false
 	}
 	s.listing = map[string]bool{}

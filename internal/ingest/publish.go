@@ -110,9 +110,15 @@ func (p *publisher) tally(d *derivation) {
 		path := p.step.workspaces[s.workspaceID].from.Path
 		p.gaps = append(p.gaps, skippedRecord(s.workspaceID, path, "workspace "+s.workspaceID+", "+s.Place, s.Reason))
 	}
+	unread := map[string]bool{}
+	for _, item := range d.changes.Begun {
+		if item.LinksUnread {
+			unread[item.ID] = true
+		}
+	}
 	for _, item := range d.changes.Ended {
 		for _, link := range item.Links {
-			if link.Kind == estate.ReadsSource {
+			if link.Kind == estate.ReadsSource && !unread[item.ID] {
 				p.loosened[strings.Clone(link.Target)] = true
 			}
 		}

@@ -53,7 +53,7 @@ func (f Feed) AddScan(ctx context.Context, result []byte, began time.Time) (stor
 		maps.DeleteFunc(st.workspaces, func(id string, _ sighted) bool { return newer[id] })
 		done, err := s.publish(ctx, st, func(int, int) {})
 		stored.count(done)
-		stored.Gaps = slices.Concat(in.gaps(), done.gaps)
+		stored.Gaps = slices.Concat(in.gaps(false), done.gaps)
 		return err
 	})
 	return stored, err

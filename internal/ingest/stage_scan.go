@@ -132,20 +132,27 @@ func (s *stager) source(r record, instance jsondoc.Node, misconfigured bool) {
 	r.from.addSource(listedSource{evidence.ID, evidence.Hash, misconfigured})
 }
 
-const errorReply = "it is an error reply from the service"
+// What gets saved in place of a batch that failed.
+const (
+	errorReply = "it is an error reply from the service"
+	scanStatus = "it is the status of a scan, not its result"
+	nothing    = "it holds a plain value, or nothing"
+)
 
 // describeOther says what a document is instead of a scan, where we can tell.
 func describeOther(doc jsondoc.Node) string {
 	has := func(key string) bool { return !doc.Get(key).Absent() }
 	switch {
-	case !doc.IsObject():
-		return "it holds a plain value"
-	case has("error"):
+	case !doc.IsObject(), doc.Raw() == "{}":
+		return nothing
+	case has("error"), has("message"), has("errorCode"):
 		return errorReply
 	case has("activityEventEntities"), has("CreationTime"):
 		return "it holds activity events"
 	case has("status") && has("id"):
-		return "it is the status of a scan, not its result"
+		return scanStatus
+	case has("isReadOnly") && has("id"):
+		return "it is a listing of workspaces, which does not say all that they hold"
 	case has("value"):
 		return "it is a list from another call"
 	case has("id"):

@@ -13,6 +13,8 @@ const (
 	narrowestColumn = 10
 	// longestWholeWord keeps a GUID on one line for as long as possible, so that it can be copied.
 	longestWholeWord = 36
+	// A table of more than fewColumns is folded, not wrapped, if its text would get less than comfortableColumn.
+	fewColumns, comfortableColumn = 4, 24
 
 	bold  = "\x1b[1m"
 	amber = "\x1b[33m"
@@ -57,21 +59,36 @@ type gridColumn struct {
 }
 
 func (g grid) draw(opts Options) []byte {
-	g.measure(opts.Width)
-	p := printer{columns: g.columns, opts: opts, wrapped: make([][]string, len(g.columns))}
+	g.measure()
+	labelled := !slices.ContainsFunc(g.columns, func(c gridColumn) bool { return c.heading == "" })
+	if opts.Width > 0 && labelled && len(g.columns) > fewColumns && !g.fitsByWrapping(opts.Width) {
+		return g.drawFolded(opts)
+	}
+	g.narrow(opts.Width)
+	p := g.start(opts)
+	for r, alert := range g.alerts {
+		p.record(r, alert)
+	}
+	return p.out
+}
+
+// start prints the headings of a measured grid.
+func (g grid) start(opts Options) *printer {
+	p := &printer{columns: g.columns, opts: opts, wrapped: make([][]string, len(g.columns))}
 	p.out = make([]byte, 0, (len(g.alerts)+2)*min(g.width()+1, 512))
 	if slices.ContainsFunc(g.columns, func(c gridColumn) bool { return c.heading != "" }) {
 		p.row(bold, func(c *gridColumn) string { return c.heading })
 		p.row("", func(c *gridColumn) string { return strings.Repeat("-", c.width) })
 	}
-	for r, alert := range g.alerts {
-		style := ""
-		if alert {
-			style = amber
-		}
-		p.row(style, func(c *gridColumn) string { return c.cells[r] })
+	return p
+}
+
+func (p *printer) record(r int, alert bool) {
+	style := ""
+	if alert {
+		style = amber
 	}
-	return p.out
+	p.row(style, func(c *gridColumn) string { return c.cells[r] })
 }
 
 func (g grid) width() int {
@@ -82,8 +99,7 @@ func (g grid) width() int {
 	return total
 }
 
-// measure sets the widths. To fit limit it first wraps between words, and only then inside them.
-func (g grid) measure(limit int) {
+func (g grid) measure() {
 	for i := range g.columns {
 		c := &g.columns[i]
 		c.width = width(c.heading)
@@ -91,12 +107,16 @@ func (g grid) measure(limit int) {
 			c.width = max(c.width, width(text))
 		}
 	}
+}
+
+// narrow fits a measured grid to limit. It first wraps between words, and only then inside them.
+func (g grid) narrow(limit int) {
 	if limit < 1 || g.width() <= limit {
 		return
 	}
 	floors := make([]int, len(g.columns))
 	for i, c := range g.columns {
-		floors[i] = max(min(c.longestWord(), longestWholeWord), narrowestColumn)
+		floors[i] = max(min(c.longestWord(), longestWholeWord), width(c.heading), narrowestColumn)
 	}
 	g.shrink(limit, floors)
 	g.shrink(limit, slices.Repeat([]int{narrowestColumn}, len(g.columns)))

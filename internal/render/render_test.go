@@ -98,11 +98,10 @@ As of 2026-03-04 05:06 UTC.
 `)
 }
 
-func TestTableWrapsTextButNotNumbersOrTimes(t *testing.T) {
+func TestATableTooWideFoldsItsLastColumnsUnderEachRow(t *testing.T) {
 	got := written(t, Table, sample(), Options{Width: 56, Color: true})
-	want := amber + "Weekly      -1,200  yes    2026-03-04 05:06  Sales >" + reset + "\n" +
-		amber + "margin                                       Weekly" + reset + "\n" +
-		amber + "                                             margin" + reset + "\n売上\n"
+	want := amber + "Weekly margin  -1,200  yes    2026-03-04 05:06" + reset + "\n" +
+		"    " + dim + "Path: Sales > Weekly margin" + reset + "\n売上\n"
 	if !strings.Contains(got, want) {
 		t.Errorf("got\n%s\nwant it to hold\n%s", got, want)
 	}

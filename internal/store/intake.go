@@ -118,7 +118,7 @@ func (in *Intake) PutBlobs(ctx context.Context, blobs []Blob) error {
 		if x := b.Index; x != nil {
 			indexes = append(indexes, b.Hash, tenant, next, x.Analyser, x.Size.Tables, x.Size.Columns, x.Size.Measures, x.Words)
 			if x.Size.Tables > 0 {
-				traces = append(traces, b.Hash, tenant, next, x.Trace.words, x.Trace.summary)
+				traces = append(traces, b.Hash, tenant, next, x.Trace.words, []byte(x.Trace.summary))
 			}
 		}
 	}

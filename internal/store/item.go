@@ -41,7 +41,7 @@ func (i *Item) columns(values []any) []any {
 
 // doubtful marks the few items that every impact answer must consider, so that they can be indexed.
 func (i *Item) doubtful() bool {
-	return i.Live() && (i.Unlinked() || i.LinksUnread || len(i.Unread) > 0)
+	return i.Live() && (i.Unlinked() || i.LinksUnread || len(i.Unread) > 0 || i.Addressed())
 }
 
 // targets lists what the item's links are indexed under, each once.

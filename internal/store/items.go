@@ -73,7 +73,7 @@ func (v *View) Missing(ctx context.Context) ([]string, error) {
 }
 
 // Doubtful returns the live items that name no source, have a link that could
-// not be read, or are workspaces with a record that could not be.
+// not be read or that goes by name, or are workspaces with a record that could not be read.
 func (v *View) Doubtful(ctx context.Context) ([]*Item, error) {
 	return v.items(ctx, "doubtful = 1")
 }

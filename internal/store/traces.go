@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -13,69 +14,83 @@ import (
 	"github.com/headwater-bi/headwater/internal/trace"
 )
 
-// anyTable is among the words of a schema that reads something whose name is not known.
-const anyTable = "\n?\n"
+// anyTable stands for a table whose name is not known.
+const anyTable = "?"
 
 // TraceIndex is a trace.Summary as it is stored.
-type TraceIndex struct{ words, summary string }
+type TraceIndex struct {
+	words   string
+	summary Packed
+}
 
 // IndexTrace readies a summary for storing.
 func IndexTrace(summary trace.Summary) TraceIndex {
-	var words strings.Builder
-	open := len(summary.Unresolved) > 0
+	var lines []string
 	for _, read := range summary.Reads {
-		words.WriteString("\n" + read.Origin.Table + "\n")
-		open = open || read.Origin.Partial
+		lines = append(lines, tableKey(read.Origin.Table)+read.Origin.Server)
+		if read.Origin.Partial {
+			lines = append(lines, tableKey(anyTable))
+		}
 	}
-	if open {
-		words.WriteString(anyTable)
+	if len(summary.Unresolved) > 0 {
+		lines = append(lines, tableKey(anyTable))
 	}
-	// Plain strings and flags always marshal. The escapes of M can make a NUL, which PostgreSQL cannot store.
-	text, _ := json.Marshal(&summary, json.OmitZeroStructFields(true), jsontext.AllowInvalidUTF8(true))
-	return TraceIndex{strings.ToValidUTF8(strings.ReplaceAll(estate.Fold(words.String()), "\x00", ""), ""), string(text)}
+	slices.Sort(lines)
+	// The escapes of M can make a NUL, which PostgreSQL cannot store.
+	words := strings.ToValidUTF8(strings.ReplaceAll(strings.Join(slices.Compact(lines), ""), "\x00", ""), "")
+	text, _ := json.Marshal(&summary, json.OmitZeroStructFields(true), jsontext.AllowInvalidUTF8(true)) // plain strings and flags
+	return TraceIndex{words, Pack(text)}
 }
 
-func appendTrace(summaries map[string]trace.Summary) func(*sql.Rows) error {
-	return func(rows *sql.Rows) error {
-		var hash string
-		var text sql.RawBytes
-		if err := rows.Scan(&hash, &text); err != nil {
-			return err
-		}
-		var summary trace.Summary
-		if err := json.Unmarshal(text, &summary); err != nil {
-			return fmt.Errorf("the index of schema %s is damaged (%w); run headwater reindex", hash, err)
-		}
-		summaries[hash] = summary
-		return nil
-	}
-}
+func tableKey(table string) string { return "\n" + estate.Fold(table) + "\t" }
 
 // Traces returns what schemas read, by hash.
 func (v *View) Traces(ctx context.Context, hashes []string) (map[string]trace.Summary, error) {
 	summaries := make(map[string]trace.Summary, len(hashes))
-	err := v.store.eachOf(ctx, appendTrace(summaries), `SELECT hash, summary FROM traces WHERE hash IN ? AND tenant = ?`, hashes, v.tenant)
+	err := v.store.eachOf(ctx, func(rows *sql.Rows) error {
+		var hash string
+		var packed sql.RawBytes
+		if err := rows.Scan(&hash, &packed); err != nil {
+			return err
+		}
+		var summary trace.Summary
+		text, err := Packed(packed).Unpack()
+		if err != nil || json.Unmarshal(text, &summary) != nil {
+			return fmt.Errorf("the index of schema %s is damaged; run headwater reindex", hash)
+		}
+		summaries[hash] = summary
+		return nil
+	}, `SELECT hash, summary FROM traces WHERE hash IN ? AND tenant = ?`, hashes, v.tenant)
 	return summaries, err
 }
 
-// TracesNaming returns the schemas that read a table of this name, or one whose name is not known.
-func (v *View) TracesNaming(ctx context.Context, table string) (map[string]trace.Summary, error) {
-	summaries := map[string]trace.Summary{}
-	err := v.store.each(ctx, appendTrace(summaries), `SELECT hash, summary FROM traces WHERE tenant = ? AND valid_from <= ?
-		AND (words LIKE ? ESCAPE '\' OR words LIKE ?)`, v.tenant, v.Snapshot, containing("\n"+estate.Fold(table)+"\n"), containing(anyTable))
-	return summaries, err
+// SchemasReading returns the hashes of the schemas that read a table of this name on a
+// server that passes the test, and of those that read something whose name is not known.
+func (v *View) SchemasReading(ctx context.Context, table string, onServer func(string) bool) (named, open []string, err error) {
+	key, unknown := tableKey(table), tableKey(anyTable)
+	err = v.store.each(ctx, func(rows *sql.Rows) error {
+		var hash, words string
+		err := rows.Scan(&hash, &words)
+		matches := slices.ContainsFunc(strings.Split(words, key)[1:], func(rest string) bool {
+			server, _, _ := strings.Cut(rest, "\n")
+			return onServer(server)
+		})
+		if matches {
+			named = append(named, hash)
+		} else if strings.Contains(words, unknown) {
+			open = append(open, hash)
+		}
+		return err
+	}, `SELECT hash, words FROM traces WHERE tenant + 0 = ? AND (words LIKE ? ESCAPE '\' OR words LIKE ?)`,
+		v.tenant, containing(key), containing(unknown))
+	return named, open, err
 }
 
-// WithSchemas returns the live models that have one of the schemas.
-func (v *View) WithSchemas(ctx context.Context, hashes []string) ([]*Item, error) {
-	items, err := v.itemsOf(ctx, "deleted_at = 0 AND schema_hash", hashes)
-	if err != nil {
-		return nil, err
-	}
-	return distinct(items), nil
-}
-
-// Schemaless returns the live models whose tables are not known, or have not been traced.
-func (v *View) Schemaless(ctx context.Context) ([]*Item, error) {
-	return v.items(ctx, `kind = 'model' AND deleted_at = 0 AND schema_hash NOT IN (SELECT hash FROM traces WHERE tenant = ?)`, v.tenant)
+// WithSchemasOrUntraced returns the live models that have one of the schemas, and the live items
+// whose queries are not in the index: models without tables, dataflows, datamarts and reports with a data source.
+func (v *View) WithSchemasOrUntraced(ctx context.Context, hashes []string) ([]*Item, error) {
+	return v.items(ctx, v.store.withList(`deleted_at = 0 AND (kind IN ('dataflow', 'datamart')
+		OR kind = 'report' AND detail LIKE '%"kind":"source"%'
+		OR kind = 'model' AND (schema_hash IN ? OR NOT EXISTS (SELECT 1 FROM traces WHERE hash = schema_hash AND traces.tenant = items.tenant)))`),
+		v.store.engine.list(append([]string{}, hashes...)))
 }

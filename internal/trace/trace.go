@@ -63,6 +63,10 @@ func tableQuery(model *tabular.Model, table *tabular.Table) query.Query {
 			q.Columns = append(q.Columns, SourceName(column))
 		}
 	}
+	// A scan may give no source at all for a table that a chained model inherits.
+	if len(table.Sources)+len(table.Partitions) == 0 && slices.ContainsFunc(model.Expressions, leadsToAnotherModel) {
+		q.Entity = &query.Entity{Name: table.Name}
+	}
 	var legacy []string
 	for _, p := range table.Partitions {
 		at := slices.IndexFunc(model.DataSources, func(s tabular.DataSource) bool { return s.Name == p.DataSource })
@@ -77,6 +81,10 @@ func tableQuery(model *tabular.Model, table *tabular.Table) query.Query {
 		q.Texts = legacy
 	}
 	return q
+}
+
+func leadsToAnotherModel(e tabular.Expression) bool {
+	return strings.HasPrefix(e.Name, "DirectQuery to AS")
 }
 
 // legacyQuery writes a partition of an older model as the M that would do the same.

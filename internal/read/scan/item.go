@@ -21,8 +21,6 @@ func readItem(node jsondoc.Node, kind estate.Kind, workspace *estate.Item) (esta
 	item.Description = node.First("description")
 	item.Type = node.First("reportType", "contentProviderType", "type")
 	item.State = node.First("state")
-	item.Created = readTime(node.First("createdDateTime", "createdDate"))
-	item.Modified = readTime(node.First("modifiedDateTime", "lastUpdatedDate"))
 	item.ModifiedBy = person(node.First("modifiedBy"))
 	item.Owner = readOwner(node, item.ModifiedBy)
 	item.Endorsement = endorsement(node.Get("endorsementDetails").First("endorsement"))
@@ -70,16 +68,24 @@ func person(s string) string {
 	return s
 }
 
-// readTime leaves a time that it cannot read, or .NET's default of year 1, unknown.
-func readTime(s string) time.Time {
+// readTimes leaves unknown a time that cannot be read, and returns why.
+func readTimes(node jsondoc.Node, item *estate.Item) error {
+	var created, modified error
+	item.Created, created = readTime(node.First("createdDateTime", "createdDate"))
+	item.Modified, modified = readTime(node.First("modifiedDateTime", "lastUpdatedDate"))
+	return cmp.Or(created, modified)
+}
+
+// readTime takes .NET's default of year 1 to be unknown.
+func readTime(s string) (time.Time, error) {
 	if s == "" {
-		return time.Time{}
+		return time.Time{}, nil
 	}
-	t, err := text.ParseTime(s)
+	t, _, err := text.ParseRegional(s, "")
 	if err != nil || t.Year() < 1971 {
-		return time.Time{}
+		return time.Time{}, err
 	}
-	return t.Truncate(time.Millisecond)
+	return t.Truncate(time.Millisecond), nil
 }
 
 func endorsement(level string) string {
@@ -97,7 +103,7 @@ func endorsement(level string) string {
 }
 
 func isSystemWorkspace(workspace *estate.Item) bool {
-	return strings.HasPrefix(strings.ToLower(workspace.Type), "admin") || strings.EqualFold(workspace.Name, "Admin monitoring")
+	return strings.HasPrefix(strings.ToLower(workspace.Type), "admin") || workspace.Name == "Admin monitoring"
 }
 
 // isSystemItem goes by the fixed names that the service gives, since a scan has no flag for it.

@@ -39,7 +39,8 @@ func Recognise(doc jsondoc.Node) Shape {
 		return SourceLine
 	case strings.EqualFold(kind, Misconfigured):
 		return MisconfiguredLine
-	case doc.First("id") == "":
+	// Only the listings of workspaces have isReadOnly, and their lists of items are empty or partial.
+	case doc.First("id") == "", !doc.Get("isReadOnly").Absent():
 		return Other
 	}
 	for key, value := range doc.Members() {

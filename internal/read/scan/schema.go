@@ -88,7 +88,7 @@ func readColumn(name string, node jsondoc.Node) tabular.Column {
 	return tabular.Column{
 		Name: name, Description: node.Get("description").Text(), Hidden: node.Get("isHidden").Bool(),
 		DataType: node.Get("dataType").Text(), Expression: node.Get("expression").Text(),
-		Calculated: strings.EqualFold(node.Get("columnType").Text(), "Calculated"),
+		SourceColumn: node.Get("sourceColumn").Text(), Calculated: strings.EqualFold(node.Get("columnType").Text(), "Calculated"),
 	}
 }
 

@@ -84,7 +84,7 @@ func tenantLink(c estate.Connection) (estate.Link, bool) {
 	case isFabric:
 		link.Address = estate.Address{SQL: true, WorkspaceID: workspace, Name: c.Database}
 		link.Workspace = workspace
-	case strings.HasPrefix(server, "powerbi://"), strings.HasPrefix(server, "pbiazure://"):
+	case strings.HasPrefix(server, "powerbi://"), strings.HasPrefix(server, "pbiazure://"), strings.Contains(server, "analysis.windows.net/powerbi"):
 		link.Address = xmlaAddress(c.Server, c.Database)
 	default:
 		return link, false

@@ -24,7 +24,9 @@ type Workspace struct {
 	Self  estate.Item
 	Items []estate.Item
 	// Gone means that the service reports the workspace as deleted. It may still list its items.
-	Gone    bool
+	Gone bool
+	// Silent means that the record has no state, type or list of items, and so shows nothing to be gone.
+	Silent  bool
 	Skipped []Skipped
 }
 
@@ -44,10 +46,11 @@ func ParseWorkspace(evidence jsondoc.Valid) (*Workspace, error) {
 	defer doc.Release()
 	root := doc.Root()
 	w := &Workspace{Self: workspaceItem(root)}
+	w.Silent = w.Self.State == "" && w.Self.Type == ""
 	var records []itemRecord
 	for key, value := range root.Members() {
 		if holdsItems(key, value) {
-			records = w.readList(records, key.Text(), value)
+			records, w.Silent = w.readList(records, key.Text(), value), false
 		}
 	}
 	w.Items = mergeRepeats(records)
@@ -55,7 +58,8 @@ func ParseWorkspace(evidence jsondoc.Valid) (*Workspace, error) {
 	slices.SortFunc(w.Self.Unread, func(a, b estate.Unread) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
-	w.Gone = isGone(&w.Self, len(w.Items))
+	// An id alone is how the service answers for a workspace that does not exist.
+	w.Gone = isGone(w.Self.State) || w.Silent && w.Self.Name == ""
 	return w, nil
 }
 
@@ -74,15 +78,8 @@ func workspaceItem(root jsondoc.Node) estate.Item {
 	return self
 }
 
-func isGone(workspace *estate.Item, items int) bool {
-	switch strings.ToLower(strings.ReplaceAll(workspace.State, " ", "")) {
-	case "deleted", "removing", "notfound":
-		return true
-	case "":
-		// This is how the service answers for an id that does not exist.
-		return workspace.Name == "" && workspace.Type == "" && items == 0 && len(workspace.Unread) == 0
-	}
-	return false
+func isGone(state string) bool {
+	return slices.Contains([]string{"deleted", "removing", "notfound"}, strings.ToLower(strings.ReplaceAll(state, " ", "")))
 }
 
 func holdsItems(key, value jsondoc.Node) bool {
@@ -113,6 +110,9 @@ func (w *Workspace) readList(records []itemRecord, key string, list jsondoc.Node
 			w.Self.Unread = append(w.Self.Unread, estate.Unread{Kind: kind, Name: item.Name})
 			w.Skipped = append(w.Skipped, Skipped{fmt.Sprintf("%s/%d", key, i), describe(kind.Noun(), item.Name, err)})
 			continue
+		}
+		if err := readTimes(node, &item); err != nil {
+			w.Skipped = append(w.Skipped, Skipped{fmt.Sprintf("%s/%d", key, i), describe("a date of "+kind.Noun(), item.Name, err)})
 		}
 		if item.LinksUnread {
 			reason := fmt.Sprintf("a dependency of %s %q names no id", kind.Noun(), item.Label())

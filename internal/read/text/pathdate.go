@@ -18,7 +18,7 @@ var (
 		const (
 			separated = `(20\d\d)[-_./](?:month=)?(\d\d?)[-_./](?:day=)?(\d\d?)`
 			compact   = `(20\d\d)(\d\d)(\d\d)`
-			clock     = `[T_ -]?(\d\d)[-_.:]?(\d\d)[-_.:]?(\d\d)(?:\d{3})?|T(\d\d)[-_.:]?(\d\d)`
+			clock     = `[T_ -]?(\d\d)[-_.:]?(\d\d)[-_.:]?(\d\d)(?:\d{3})?|T(\d\d)[-_.:]?(\d\d)|(\d\d)(\d\d)`
 		)
 		return regexp.MustCompile(`(?i)(?:^|\D)(?:` + separated + `|` + compact + `)(?:` + clock + `)?(?:\D|$)`)
 	})
@@ -32,17 +32,19 @@ var (
 // It gives the zero time if there is none, and an error if the date is ambiguous.
 func DateInPath(path string) (time.Time, error) {
 	path = idPattern().ReplaceAllString(strings.ReplaceAll(path, `\`, "/"), "x")
-	if found := yearFirstDate(path); !found.IsZero() {
-		return found, nil
+	found, end := yearFirstDate(path)
+	if later, err := yearLastDate(path[end:]); err != nil || !later.IsZero() {
+		return later, err
 	}
-	return yearLastDate(path)
+	return found, nil
 }
 
-func yearFirstDate(rest string) (found time.Time) {
-	for {
+// yearFirstDate also returns where the date ends.
+func yearFirstDate(path string) (found time.Time, foundEnd int) {
+	for rest := path; ; {
 		at := datePattern().FindStringSubmatchIndex(rest)
 		if at == nil {
-			return found
+			return found, foundEnd
 		}
 		var numbers []int
 		end := 0
@@ -53,7 +55,7 @@ func yearFirstDate(rest string) (found time.Time) {
 		}
 		// A later date only refines an earlier one if it says as much: see 2026-03-31T14-00/scan-2026-03-31.json.
 		if t, valid := dateFrom(numbers); valid && !t.Equal(found.Truncate(24*time.Hour)) {
-			found = t
+			found, foundEnd = t, len(path)-len(rest)+end
 		}
 		rest = rest[end:]
 	}

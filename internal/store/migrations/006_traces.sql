@@ -1,9 +1,10 @@
--- What each schema's tables read. words holds the folded names of the source tables.
+-- What each schema's tables read. words has a line per source table: its folded name, a tab and its
+-- server. summary is compressed JSON.
 CREATE TABLE traces (
     hash       TEXT NOT NULL,
     tenant     INTEGER NOT NULL,
     valid_from INTEGER NOT NULL,
     words      TEXT NOT NULL,
-    summary    TEXT NOT NULL,
+    summary    BYTEA NOT NULL,
     PRIMARY KEY (hash, tenant)
 );

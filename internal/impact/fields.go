@@ -1,0 +1,243 @@
+package impact
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/sources"
+	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/trace/fields"
+	"github.com/headwater-bi/headwater/internal/trace/query"
+)
+
+// change is the loss of a field, or of a database's table or column, followed to its end.
+type change struct {
+	*ripple
+	graph *catalog.Graph
+	// what names it in a sentence.
+	what  string
+	start *hop
+	gaps  []answer.Gap
+}
+
+func (c *change) gap(kind, subject, format string, args ...any) {
+	c.gaps = append(c.gaps, answer.Gap{Kind: kind, Subject: answer.Text(subject), Reason: catalog.Sentence(format, args...)})
+}
+
+// finish spreads the harm, and takes out of the graph what it does not reach.
+func (c *change) finish(ctx context.Context) (*change, error) {
+	if err := c.spread(ctx, c.graph); err != nil {
+		return nil, err
+	}
+	c.graph.Keep(func(id string) bool { return c.harms[id] != nil && c.harms[id].effect != "" })
+	for _, id := range c.graph.Order {
+		item, h := c.graph.Items[id], c.harms[id]
+		if (item.Kind == estate.Model || item.Kind == estate.Dataflow) && !h.sure && (h.opaque || h.effect != DataChanges) {
+			c.gap(gapNotChecked, id, "%s could not be ruled out: %s", catalog.Describe(item, c.graph.Workspaces), h.reason)
+		}
+	}
+	c.gap("fields_not_checked", "", "a scan shows neither which fields a report uses nor a model's relationships, so a relationship on a lost column would break unseen")
+	return c, nil
+}
+
+func fieldChange(ctx context.Context, s catalog.Scope, root *store.Item, field string) (*change, error) {
+	if root.Kind != estate.Model && root.Kind != estate.Dataflow {
+		return nil, answer.Refuse("only a semantic model or a dataflow has fields, and this is %s", catalog.Describe(root, nil))
+	}
+	c := &change{ripple: newRipple(s)}
+	var err error
+	if c.graph, err = s.Downstream(ctx, root, false); err != nil {
+		return nil, err
+	}
+	in, err := c.open(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	h, owner := c.harm(root), catalog.Describe(root, c.graph.Workspaces)
+	if in == nil {
+		c.what, c.start = field+" from "+owner, (*hop)(nil).into(root)
+		h.reached = true
+		h.blind(whyClosed(root, nil), c.start)
+		c.gap(gapNotChecked, root.ID, "%s could not be looked into: %s", owner, h.reason)
+		return c.finish(ctx)
+	}
+	node, err := in.find(field)
+	if err != nil {
+		return nil, err
+	}
+	c.what, c.start = node.String()+" from "+owner, (*hop)(nil).into(root).along(root, []fields.Node{node})
+	h.raise(LosesField, true, "", c.start)
+	in.passNode(h, node, loss{part{gone: true}.at(node), true, c.start})
+	c.addOwnGaps(in, node)
+	return c.finish(ctx)
+}
+
+// addOwnGaps says what, in the item that holds the field, may use it unseen.
+func (c *change) addOwnGaps(in *inside, node fields.Node) {
+	for _, table := range in.tables {
+		if node.Kind != fields.Measure && slices.Contains(in.queries.Trace(table.name).Reads, node.Table) {
+			c.gap(gapNotChecked, in.item.ID, "the query %q is built on %q, and is affected too if the field is taken out of that query", table.name, node.Table)
+			if in.model == nil {
+				c.harm(in.item).lose(loss{part{table: table.name, name: part{}.at(node).name, gone: true}, false, c.start})
+			}
+		}
+	}
+	if in.model == nil {
+		return
+	}
+	for _, gap := range in.fields().Gaps {
+		if gap.Open {
+			c.gap(gapNotUnderstood, in.item.ID, "%s may use it: %s", gap.Node, gap.Reason)
+		}
+	}
+}
+
+// find takes a field as a person types it.
+func (in *inside) find(field string) (fields.Node, error) {
+	var found []fields.Node
+	if in.model != nil {
+		found = in.fields().Lookup(field)
+	} else {
+		found = in.findInDataflow(field)
+	}
+	switch len(found) {
+	case 0:
+		return fields.Node{}, answer.Refuse("%s has no table, column or measure %s; headwater show lists them", catalog.Describe(in.item, nil), field)
+	case 1:
+		return found[0], nil
+	}
+	refusal := answer.Refuse("%s could be any of these; put its table in front", field)
+	for _, node := range found {
+		refusal.Choices = append(refusal.Choices, node.String())
+	}
+	return fields.Node{}, refusal
+}
+
+func (in *inside) findInDataflow(field string) (found []fields.Node) {
+	entity, column, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(field), "]"), "[")
+	entity = strings.Trim(strings.TrimSpace(entity), "'")
+	for _, table := range in.tables {
+		switch {
+		case entity != "" && !strings.EqualFold(entity, table.name):
+		case column == "":
+			found = append(found, fields.Node{Kind: fields.Table, Table: table.name, Name: table.name})
+		default:
+			for _, name := range table.loadedAs(column) {
+				found = append(found, fields.Node{Kind: fields.Column, Table: table.name, Name: name})
+			}
+		}
+	}
+	return found
+}
+
+func sourceChange(ctx context.Context, s catalog.Scope, p Params) (*change, error) {
+	names, err := sources.NewNames(s.Settings.Sources)
+	if err != nil {
+		return nil, err
+	}
+	t, err := parseTarget(p, names)
+	if err != nil {
+		return nil, err
+	}
+	root := &store.Item{Item: estate.Item{ID: strings.ToLower(t.String()), Kind: estate.Source, Name: t.String()}}
+	c := &change{ripple: newRipple(s), what: fmt.Sprintf("the %s %s", t.noun(), t)}
+	c.start = &hop{ref: answer.Ref{ID: root.ID, Kind: answer.Text("source_" + t.noun()), Name: answer.Text(root.Name)}}
+	candidates, err := c.candidates(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	servers := map[string]bool{}
+	var readers []*store.Item
+	for _, item := range candidates {
+		if err := c.examine(ctx, item, t, servers); err != nil {
+			return nil, err
+		}
+		if c.harm(item).effect != "" {
+			readers = append(readers, item)
+		}
+	}
+	if c.graph, err = s.DownstreamOf(ctx, root, readers); err != nil {
+		return nil, err
+	}
+	c.addTargetGaps(t, slices.Sorted(maps.Keys(servers)))
+	return c.finish(ctx)
+}
+
+func (c *change) addTargetGaps(t target, servers []string) {
+	switch {
+	case len(servers) == 0:
+		c.gap("source_not_found", "", "no query that could be read names the table %s; if that is a surprise, compare its spelling with headwater sources --tables", t.table)
+	case len(servers) > 1 && t.server == "":
+		c.gap("several_servers", "", "a table of that name is read on %s, and all are included; --server chooses one", answer.List(servers))
+	}
+	c.gap("inside_database", "", "views and procedures that read it inside the database are not seen; ask about each of those by its own name")
+}
+
+// examine looks into one item that may read the target, and notes the servers on which it surely does.
+func (c *change) examine(ctx context.Context, item *store.Item, t target, servers map[string]bool) error {
+	in, err := c.open(ctx, item)
+	if err != nil {
+		return err
+	}
+	if in == nil {
+		reason := "its queries are not in a scan"
+		if item.Kind == estate.Model || item.Kind == estate.Dataflow {
+			reason = whyClosed(item, nil)
+		}
+		c.harm(item).blind("may read that database, and "+reason, c.start.into(item))
+		return nil
+	}
+	in.lose(c.harm(item), loss{part{table: t.table, name: t.column, gone: true}, true, c.start}, func(o query.Origin) query.Certainty {
+		match := t.origin(o)
+		if match != query.No && strings.EqualFold(o.Table, t.table) {
+			place := t.names.OfOrigin(o)
+			servers[cmp.Or(place.Server, place.DSN, place.Title())] = true
+		}
+		return match
+	})
+	return nil
+}
+
+// candidates are the models that name the table, and whatever cannot be seen into and connects to a place where it could be.
+func (c *change) candidates(ctx context.Context, t target) ([]*store.Item, error) {
+	named, open, err := c.View.SchemasReading(ctx, t.table, t.onServer)
+	if err != nil {
+		return nil, err
+	}
+	items, err := c.View.WithSchemasOrUntraced(ctx, slices.Concat(named, open))
+	if err != nil {
+		return nil, err
+	}
+	var sourceIDs []string
+	for _, item := range items {
+		for _, link := range item.Links {
+			if link.Kind == estate.ReadsSource {
+				sourceIDs = append(sourceIDs, link.Target)
+			}
+		}
+	}
+	connections, err := c.View.ByID(ctx, sourceIDs)
+	if err != nil {
+		return nil, err
+	}
+	couldLead := func(link estate.Link) bool {
+		source := connections[link.Target]
+		return link.Kind == estate.Relation || link.Kind == estate.ReadsSource &&
+			(source == nil || source.Connection == nil || t.place(t.names.OfConnection(source.Connection)) != query.No)
+	}
+	slices.Sort(named)
+	items = slices.DeleteFunc(items, func(item *store.Item) bool {
+		_, namesTable := slices.BinarySearch(named, item.Schema)
+		return !namesTable && !item.Unlinked() && !item.LinksUnread && !slices.ContainsFunc(item.Links, couldLead)
+	})
+	items, err = catalog.Ordinary(ctx, c.View, items)
+	slices.SortFunc(items, func(a, b *store.Item) int { return strings.Compare(a.ID, b.ID) })
+	return items, err
+}

@@ -1,0 +1,146 @@
+package impact
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/read/jsondoc"
+	"github.com/headwater-bi/headwater/internal/read/scan"
+	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/tabular"
+	"github.com/headwater-bi/headwater/internal/trace"
+	"github.com/headwater-bi/headwater/internal/trace/fields"
+	"github.com/headwater-bi/headwater/internal/trace/query"
+)
+
+// inside is the queries of a model or dataflow, with the tables that they load.
+type inside struct {
+	item    *store.Item
+	queries *query.Document
+	tables  []loadedTable
+	// model is nil for a dataflow, and graph until it is needed.
+	model *tabular.Model
+	graph *fields.Graph
+}
+
+type loadedTable struct {
+	name string
+	// columns is nil where they are not known.
+	columns []tabular.Column
+	// mayRename marks a table read in place, whose columns a scan gives only under the model's names for them.
+	mayRename bool
+}
+
+func (in *inside) fields() *fields.Graph {
+	if in.graph == nil {
+		in.graph = trace.Fields(in.model)
+	}
+	return in.graph
+}
+
+// insides opens each item once.
+type insides struct {
+	catalog.Scope
+	opened map[string]*inside
+}
+
+// open gives nil for an item whose definition is not held.
+func (s *insides) open(ctx context.Context, item *store.Item) (in *inside, err error) {
+	if in, done := s.opened[item.ID]; done {
+		return in, nil
+	}
+	if item.Kind == estate.Dataflow {
+		in, err = s.openDataflow(ctx, item)
+	} else if item.Schema != "" {
+		in, err = s.openModel(ctx, item)
+	}
+	if s.opened == nil {
+		s.opened = map[string]*inside{}
+	}
+	s.opened[item.ID] = in
+	return in, err
+}
+
+func (s *insides) openModel(ctx context.Context, item *store.Item) (*inside, error) {
+	data, err := s.View.Blob(ctx, item.Schema)
+	if err != nil {
+		return nil, err
+	}
+	model, _, err := scan.ParseSchema(jsondoc.Valid(data))
+	if err != nil || len(model.Tables) == 0 {
+		return nil, err
+	}
+	// The service may list parts in any order, and the path shown must not depend on it.
+	slices.SortStableFunc(model.Tables, func(a, b tabular.Table) int { return cmp.Compare(a.Name, b.Name) })
+	in := &inside{item: item, model: model}
+	for i := range model.Tables {
+		table := &model.Tables[i]
+		slices.SortStableFunc(table.Columns, func(a, b tabular.Column) int { return cmp.Compare(a.Name, b.Name) })
+		slices.SortStableFunc(table.Measures, func(a, b tabular.Measure) int { return cmp.Compare(a.Name, b.Name) })
+		if trace.Loaded(table) {
+			inPlace := len(table.Sources) == 0 || query.LanguageOf(table.Sources[0]) == query.BareName
+			named := slices.ContainsFunc(table.Columns, func(c tabular.Column) bool { return c.SourceColumn != "" })
+			in.tables = append(in.tables, loadedTable{table.Name, table.Columns, inPlace && !named})
+		}
+	}
+	in.queries = trace.Queries(model)
+	return in, nil
+}
+
+func (s *insides) openDataflow(ctx context.Context, item *store.Item) (*inside, error) {
+	definitions, err := s.DataflowDefinitions(ctx, []string{item.ID})
+	definition := definitions[item.ID]
+	if err != nil || definition.Mashup == "" {
+		return nil, err
+	}
+	in := &inside{item: item, queries: query.ParseSection(definition.Mashup)}
+	for _, entity := range definition.Entities {
+		table := loadedTable{name: entity.Name}
+		for _, attribute := range entity.Attributes {
+			table.columns = append(table.columns, tabular.Column{Name: attribute.Name})
+		}
+		in.tables = append(in.tables, table)
+	}
+	if len(in.tables) == 0 {
+		for _, name := range in.queries.Names() {
+			in.tables = append(in.tables, loadedTable{name: name})
+		}
+	}
+	slices.SortStableFunc(in.tables, func(a, b loadedTable) int { return cmp.Compare(a.name, b.name) })
+	return in, nil
+}
+
+// loadedAs gives the names under which a table holds one of its query's outputs.
+func (t loadedTable) loadedAs(output string) (names []string) {
+	if len(t.columns) == 0 {
+		return []string{output}
+	}
+	for i := range t.columns {
+		if c := &t.columns[i]; trace.Stored(c) && strings.EqualFold(trace.SourceName(c), output) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// names says whether an origin is an item upstream of the reader.
+func names(o query.Origin, reader, upstream *store.Item) query.Certainty {
+	switch {
+	case upstream.Kind == estate.Dataflow && o.Connector != "dataflow", upstream.Kind == estate.Model && o.Connector != "analysisservices":
+		return query.No
+	case o.Item != "" && o.Item != upstream.ID:
+		return query.No
+	case o.Item != "", estate.SameName(o.Database, upstream.Name), strings.HasSuffix(strings.ToLower(o.Database), upstream.ID):
+		return query.Certainly
+	}
+	// The name in a query outlives a renaming, and then only the scan's link says what it means.
+	others := slices.ContainsFunc(reader.Links, func(l estate.Link) bool { return l.Kind.TargetKind() == upstream.Kind && l.Target != upstream.ID })
+	if others {
+		return query.Possibly
+	}
+	return query.Certainly
+}

@@ -1,0 +1,261 @@
+package impact
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/trace/fields"
+	"github.com/headwater-bi/headwater/internal/trace/query"
+)
+
+// ripple follows a loss through queries and DAX, from item to item.
+type ripple struct {
+	insides
+	harms map[string]*harm
+}
+
+func newRipple(s catalog.Scope) *ripple {
+	return &ripple{insides: insides{Scope: s}, harms: map[string]*harm{}}
+}
+
+func (r *ripple) harm(item *store.Item) *harm {
+	if r.harms[item.ID] == nil {
+		r.harms[item.ID] = &harm{}
+	}
+	return r.harms[item.ID]
+}
+
+// spread carries the harms known so far along the graph until nothing more is learnt.
+func (r *ripple) spread(ctx context.Context, g *catalog.Graph) error {
+	queue := slices.DeleteFunc(append([]string{g.Root.ID}, g.Order...), func(id string) bool { return r.harms[id] == nil })
+	for i := 0; i < len(queue); i++ {
+		upstream := g.Items[queue[i]]
+		for _, step := range g.Steps(upstream.ID) {
+			if step.To == g.Root.ID || r.harms[upstream.ID].effect == "" {
+				continue
+			}
+			h := r.harm(g.Items[step.To])
+			before := h.changes
+			if err := r.pass(ctx, upstream, g.Items[step.To]); err != nil {
+				return err
+			}
+			if h.changes != before {
+				queue = append(queue, step.To)
+			}
+		}
+	}
+	return nil
+}
+
+// pass works out what an item suffers from one that it reads.
+func (r *ripple) pass(ctx context.Context, upstream, item *store.Item) error {
+	from, h := r.harms[upstream.ID], r.harm(item)
+	via, source := from.route().into(item), catalog.Describe(upstream, nil)
+	if item.Kind != estate.Model && item.Kind != estate.Dataflow {
+		if from.reached {
+			h.raise(FieldsNotChecked, false, "uses "+source+", fields not checked", via)
+		}
+		h.blind("uses "+source+", which could not be checked", via)
+		return nil
+	}
+	if from.opaque {
+		h.blind("reads "+source+", which could not be checked in full", via)
+	}
+	if len(from.losses) == 0 {
+		return nil
+	}
+	in, err := r.open(ctx, item)
+	if err != nil {
+		return err
+	}
+	if in == nil || !in.reads(upstream) {
+		h.reached = h.reached || from.reached
+		h.blind(fmt.Sprintf("reads %s, but %s", source, whyClosed(item, in)), via)
+		return nil
+	}
+	defer func() { h.reached = h.reached || from.reached && h.effect.rank() > NotChecked.rank() }()
+	// A cycle can add to the list while it is being read.
+	for _, l := range slices.Clone(from.losses) {
+		if l.measure {
+			in.loseMeasure(h, l)
+			continue
+		}
+		in.lose(h, l, func(o query.Origin) query.Certainty {
+			return min(names(o, item, upstream), agree(l.table, o.Table))
+		})
+	}
+	return nil
+}
+
+func whyClosed(item *store.Item, in *inside) string {
+	switch {
+	case in != nil:
+		return "its queries do not show how"
+	case item.Kind == estate.Dataflow:
+		return "its definition is not held, so its tables are unknown"
+	}
+	return "its schema is unknown"
+}
+
+// reads reports whether the queries or measures account for the scan's link to an item.
+func (in *inside) reads(upstream *store.Item) bool {
+	for _, table := range in.tables {
+		if slices.ContainsFunc(in.queries.Trace(table.name).Origins, func(o query.Origin) bool { return names(o, in.item, upstream) != query.No }) {
+			return true
+		}
+	}
+	return in.model != nil && upstream.Kind == estate.Model && len(in.fields().Externals) > 0
+}
+
+// lose applies the loss of a column or table to every query, given which origins are that table.
+func (in *inside) lose(h *harm, l loss, is func(query.Origin) query.Certainty) {
+	for _, table := range in.tables {
+		result := in.queries.Trace(table.name)
+		for _, level := range []query.Certainty{query.Certainly, query.Possibly} {
+			matches := func(o query.Origin) bool { return is(o) == level }
+			// A query with gaps is asked even if no origin matches, since it may have more.
+			if slices.ContainsFunc(result.Origins, matches) || level == query.Possibly && !result.Resolved {
+				l := l
+				l.sure = l.sure && level == query.Certainly
+				in.suffer(h, table, l, result.Drop(matches, l.name))
+			}
+		}
+	}
+}
+
+func (in *inside) suffer(h *harm, table loadedTable, l loss, effect query.Effect) {
+	entry := l.via.into(in.item)
+	via := entry.through(in.item, effect.Path)
+	sure := func(c query.Certainty) bool { return l.sure && c == query.Certainly }
+	if len(effect.Gaps) > 0 {
+		gap := effect.Gaps[0]
+		h.blind(fmt.Sprintf("the query %q was not fully understood: %s", cmp.Or(gap.Query, table.name), gap.Reason), entry)
+	}
+	fails := effect.Fails
+	if len(effect.Gaps) > 0 && fails == query.Possibly {
+		fails = query.No // that is the gap speaking, and has been noted
+	}
+	switch whole := (part{table: table.name, wide: true}); {
+	case l.gone && fails != query.No:
+		h.raise(FailsRefresh, sure(fails), failure(sure(fails), table.name, effect.At), via)
+		whole.gone, whole.wide = l.name == "", l.name != ""
+		// Readers of the table's other columns go stale only for as long as nobody repairs the query.
+		in.pass(h, loss{whole, sure(fails) && whole.gone, via})
+	case effect.Rows != query.No, l.name == "" && fails != query.No:
+		certain := sure(max(effect.Rows, fails))
+		h.raise(DataChanges, certain, fmt.Sprintf("the rows of %q %s change or go stale", table.name, will(certain)), via)
+		in.pass(h, loss{whole, certain, via})
+	}
+	for _, column := range effect.Columns {
+		for _, name := range table.loadedAs(column.Name) {
+			lost := loss{part{table: table.name, name: name, gone: l.gone && column.Lost, wide: l.wide}, sure(column.Certainty), entry.through(in.item, column.Path)}
+			if l.name != "" && (lost.sure || len(effect.Gaps) == 0) {
+				in.loseColumn(h, lost)
+			}
+		}
+	}
+	if table.mayRename && l.name != "" && len(effect.Columns) == 0 && len(effect.NotLoaded) > 0 {
+		h.blind(fmt.Sprintf("%q has no column of that name, but a scan does not show whether it has one renamed", table.name), via)
+	}
+}
+
+func will(sure bool) string {
+	if sure {
+		return "will"
+	}
+	return "may"
+}
+
+func failure(sure bool, table string, at query.Step) string {
+	reason := fmt.Sprintf("%s fail to refresh, in %q", will(sure), cmp.Or(at.Query, table))
+	if at.Name != "" {
+		reason += fmt.Sprintf(" at the step %q", at.Name)
+	}
+	return reason
+}
+
+func (in *inside) loseColumn(h *harm, l loss) {
+	node := fields.Node{Kind: fields.Column, Table: l.table, Name: l.name}
+	l.via = l.via.along(in.item, []fields.Node{node})
+	if l.gone {
+		h.raise(LosesField, l.sure, fmt.Sprintf("%s lose the column %s", will(l.sure), node), l.via)
+	} else {
+		h.raise(DataChanges, l.sure, fmt.Sprintf("the values of %s %s change or go stale", node, will(l.sure)), l.via)
+	}
+	h.hit(l)
+	in.pass(h, l)
+}
+
+// loseMeasure finds a chained model's stand-in for a measure upstream, and whatever names the measure without one.
+func (in *inside) loseMeasure(h *harm, l loss) {
+	if in.model == nil {
+		return
+	}
+	var nodes []fields.Node
+	for _, external := range in.fields().Externals {
+		if strings.EqualFold(external.Name, l.name) {
+			nodes = append(nodes, external.Node)
+		}
+	}
+	for _, broken := range in.fields().Broken {
+		if strings.HasSuffix(strings.ToLower(broken.Reference), strings.ToLower("["+l.name+"]")) {
+			nodes = append(nodes, broken.Node)
+		}
+	}
+	for _, node := range nodes {
+		via := l.via.into(in.item).along(in.item, []fields.Node{node})
+		if l.gone {
+			h.raise(LosesField, l.sure, fmt.Sprintf("%s %s break", node, will(l.sure)), via)
+		} else {
+			h.raise(DataChanges, l.sure, fmt.Sprintf("the values of %s %s change or go stale", node, will(l.sure)), via)
+		}
+		own := loss{l.at(node), l.sure, via}
+		h.hit(own)
+		in.passNode(h, node, own)
+	}
+}
+
+// at gives a node the same fate as p.
+func (p part) at(node fields.Node) part {
+	p.table, p.name, p.measure = node.Table, node.Name, node.Kind != fields.Column
+	if node.Kind == fields.Table {
+		p.name, p.measure = "", false
+	}
+	return p
+}
+
+// pass records the loss of a table or column, and in a model follows it through DAX.
+func (in *inside) pass(h *harm, l loss) {
+	node := fields.Node{Kind: fields.Column, Table: l.table, Name: l.name}
+	if l.name == "" {
+		node = fields.Node{Kind: fields.Table, Table: l.table, Name: l.table}
+	}
+	in.passNode(h, node, l)
+}
+
+func (in *inside) passNode(h *harm, node fields.Node, l loss) {
+	if !h.lose(l) || in.model == nil {
+		return
+	}
+	for _, d := range in.fields().Dependants(node) {
+		next := loss{l.at(d.Node), l.sure && (d.Effect == fields.Breaks || d.Effect == fields.Lost), l.via.along(in.item, d.Path[1:])}
+		switch d.Effect {
+		case fields.Touched:
+			continue
+		case fields.Unknown:
+			next.via = l.via.along(in.item, d.Path)
+			h.raise(NotChecked, false, fmt.Sprintf("%s was not fully understood", d.Path[0]), next.via)
+		default:
+			h.hit(next)
+		}
+		if kind := d.Node.Kind; kind == fields.Table || kind == fields.Column || kind == fields.Measure {
+			h.lose(next)
+		}
+	}
+}
