@@ -22,6 +22,7 @@ type eventImport struct {
 	*batcher
 	ctx     context.Context
 	order   text.DateOrder
+	feeder  *feeder
 	spool   *spool
 	days    dayEvidence
 	summary ActivitySummary
@@ -47,8 +48,9 @@ func newEventImport(ctx context.Context, s *store.Store, r Request) (*eventImpor
 	}
 	im.batcher = newBatcher(events.mask.Masking(), events.retention(), func(d *draft) error {
 		im.spool.put(d)
-		return ctx.Err()
+		return nil
 	})
+	im.feeder = newFeeder(im.batcher)
 	return im, nil
 }
 
@@ -95,7 +97,8 @@ func (im *eventImport) Event(e *estate.Event, record []byte) error {
 		return nil
 	}
 	im.days.note(e.Time)
-	return im.add(e, record)
+	im.feeder.put(e, record)
+	return im.ctx.Err()
 }
 
 func (im *eventImport) EndPage(continues bool) { im.days.endPage(continues) }
@@ -118,7 +121,15 @@ func (im *eventImport) Skip(place string, cause error) {
 }
 
 // finish ends the staging.
-func (im *eventImport) finish() error { return errors.Join(im.flush(), im.spool.finish()) }
+func (im *eventImport) finish() error {
+	return errors.Join(im.feeder.finish(), im.flush(), im.spool.finish())
+}
+
+// discard stops the goroutines, however far the import got.
+func (im *eventImport) discard() {
+	_ = im.feeder.finish() // an import that got this far has reported it
+	im.spool.discard()
+}
 
 // commit marks days only once all their events are stored, so a kill leaves them partial.
 func (im *eventImport) commit(watcher Watcher) error {

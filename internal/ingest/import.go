@@ -118,7 +118,7 @@ func (r *importRun) commit(ctx context.Context, steps []*step) error {
 
 func (r *importRun) discard() {
 	if r.events != nil {
-		r.events.spool.discard()
+		r.events.discard()
 	}
 }
 
