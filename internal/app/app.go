@@ -44,7 +44,7 @@ func open(ctx context.Context, settings config.Settings, opener func(context.Con
 	if err != nil {
 		return nil, err
 	}
-	return &App{Settings: settings, store: s}, nil
+	return (&App{Settings: settings, store: s}).upgraded(ctx)
 }
 
 // Close releases the store.

@@ -107,6 +107,8 @@ changes, and whom to tell. To see it at work on a fictional company, run: headwa
 	}
 	root.AddCommand(s.feedbackCommand())
 	s.addConsumerCommands(root)
+	root.AddCommand(s.inspectCommand())
+	s.addReindexing(root)
 	return root
 }
 

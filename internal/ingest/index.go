@@ -9,7 +9,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/trace"
 )
 
-// analyser is the version of what is derived from a schema.
+// analyser is the version of what is derived from a schema. Raising it makes stores reindex when they are next opened.
 const analyser = 2
 
 func indexSchema(model *tabular.Model) *store.SchemaIndex {
