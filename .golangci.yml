@@ -70,20 +70,32 @@ linters:
         usage:
           files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/usage, desc: it comes later in the layers}]
-        impact:
+        sources:
           files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/sources, desc: it comes later in the layers}]
+        inspect:
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/inspect, desc: it comes later in the layers}]
+        impact:
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/impact, desc: it comes later in the layers}]
+        cleanup:
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/cleanup, desc: it comes later in the layers}]
+        feedback:
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/feedback, desc: it comes later in the layers}]
         app:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,impact}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/app, desc: it comes later in the layers}]
         render:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,impact,app}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,app}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/render, desc: it comes later in the layers}]
         diagram:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,impact,app,render}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,app,render}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/diagram, desc: it comes later in the layers}]
         cli:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,impact,app,render,diagram}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,app,render,diagram}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/cli, desc: it comes later in the layers}]
         simulator-stands-alone:
           files: ["**/internal/simulator/**", "!$test"]

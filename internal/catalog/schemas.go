@@ -16,7 +16,7 @@ import (
 
 // EachSchema parses schemas on every core. visit is called concurrently.
 func (s Scope) EachSchema(ctx context.Context, hashes []string, visit func(hash string, model *tabular.Model)) error {
-	const perQuery = 100
+	const perQuery = 25
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for chunk := range slices.Chunk(hashes, perQuery) {

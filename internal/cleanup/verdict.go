@@ -148,6 +148,8 @@ func (r *review) beyondTheLog(item *store.Item) string {
 	switch {
 	case !judged(item.Kind):
 		return "can be used in ways that the log does not show"
+	case item.Type == estate.DataflowGen2 && r.definitions[item.ID].Mashup == "":
+		return "may write to a data destination, which only its definition would show"
 	case strings.Contains(r.definitions[item.ID].Mashup, "DataDestination"):
 		return "writes to a data destination, whose readers the log does not show"
 	}

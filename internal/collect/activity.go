@@ -38,7 +38,7 @@ type follower struct {
 	events   *ingest.Events
 	bookmark store.Bookmark[window]
 	ledger   map[time.Time]estate.ActivityDay
-	// read, failed and unavailable count days.
+	// read and unavailable count days, and added events.
 	read, faults, unavailable, added int
 }
 
@@ -47,6 +47,12 @@ func (r *run) activity(ctx context.Context) Row {
 	var err error
 	if f.events, err = ingest.OpenEvents(ctx, r.store, r.Settings.Tenant, r.Settings.Privacy); err == nil {
 		err = errors.Join(f.follow(ctx), f.events.Close(ctx))
+		for _, gap := range f.events.Gaps() {
+			r.addGaps(gap)
+			if gap.Kind == ingest.GapSkippedRecord {
+				f.faults++
+			}
+		}
 	}
 	if days, ledgerErr := f.days(ctx); ledgerErr == nil {
 		r.addGaps(expiryGaps(days)...)
@@ -115,7 +121,7 @@ func (f *follower) follow(ctx context.Context) error {
 
 // lose leaves a day that has some events as partial, since they still count.
 func (f *follower) lose(ctx context.Context, date time.Time) error {
-	if f.ledger[date].Events > 0 {
+	if known := f.ledger[date]; known.Events > 0 || known.State == estate.DayPruned {
 		return nil
 	}
 	f.unavailable++
@@ -147,7 +153,7 @@ func (f *follower) dueDays(ctx context.Context) ([]time.Time, error) {
 	for date := first; !date.After(today); date = date.Add(day) {
 		// A file is not known to hold its whole day, so the service is asked while it still can be.
 		known := f.ledger[date]
-		if known.State != estate.DayUnavailable && (known.State != estate.DayComplete || known.Imported) {
+		if known.State != estate.DayUnavailable && known.State != estate.DayPruned && (known.State != estate.DayComplete || known.Imported) {
 			due = append(due, date)
 		}
 	}

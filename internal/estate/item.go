@@ -61,6 +61,9 @@ func (k Kind) Rank() int {
 	return 3
 }
 
+// DataflowGen2 is the Type of a dataflow that can write to a destination, which a scan does not show.
+const DataflowGen2 = "Gen2"
+
 // The endorsement levels. The service's spelling of any other is kept.
 const (
 	Promoted   = "Promoted"

@@ -37,11 +37,7 @@ func audienceOf(use usage.Use, whole bool) Audience {
 }
 
 // addAudience counts each person once, however many of the items they read.
-func (a *assessment) addAudience(ctx context.Context) error {
-	log, err := usage.Open(ctx, a.Scope, readerDays)
-	if err != nil {
-		return err
-	}
+func (a *assessment) addAudience(ctx context.Context, log *usage.Log) error {
 	a.impact.Gaps = append(a.impact.Gaps, log.Gaps...)
 	sum := &a.impact.Summary
 	if !log.Last.IsZero() {

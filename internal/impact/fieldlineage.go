@@ -207,7 +207,7 @@ func (f *fieldTracing) climbOrigin(ctx context.Context, in *inside, o query.Colu
 	if !o.Certain {
 		f.gap("possible_origin", in.item.ID, "%s only possibly comes from %s", from.ref, originName(o.Origin, o.Column))
 	}
-	if o.Origin.Connector != "dataflow" && o.Origin.Connector != "analysisservices" {
+	if !trace.InTenant(o.Origin) {
 		f.addSource(o.Origin, o.Column, from)
 		return nil
 	}

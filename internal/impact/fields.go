@@ -153,13 +153,13 @@ func sourceChange(ctx context.Context, s catalog.Scope, p Params) (*change, erro
 	if err != nil {
 		return nil, err
 	}
+	if err := c.openAll(ctx, candidates); err != nil {
+		return nil, err
+	}
 	servers := map[string]bool{}
 	var readers []*store.Item
 	for _, item := range candidates {
-		if err := c.examine(ctx, item, t, servers); err != nil {
-			return nil, err
-		}
-		if c.harm(item).effect != "" {
+		if c.examine(item, t, servers); c.harm(item).effect != "" {
 			readers = append(readers, item)
 		}
 	}
@@ -181,18 +181,15 @@ func (c *change) addTargetGaps(t target, servers []string) {
 }
 
 // examine looks into one item that may read the target, and notes the servers on which it surely does.
-func (c *change) examine(ctx context.Context, item *store.Item, t target, servers map[string]bool) error {
-	in, err := c.open(ctx, item)
-	if err != nil {
-		return err
-	}
+func (c *change) examine(item *store.Item, t target, servers map[string]bool) {
+	in := c.opened[item.ID]
 	if in == nil {
 		reason := "its queries are not in a scan"
 		if item.Kind == estate.Model || item.Kind == estate.Dataflow {
 			reason = whyClosed(item, nil)
 		}
 		c.harm(item).blind("may read that database, and "+reason, c.start.into(item))
-		return nil
+		return
 	}
 	in.lose(c.harm(item), loss{part{table: t.table, name: t.column, gone: true}, true, c.start}, func(o query.Origin) query.Certainty {
 		match := t.origin(o)
@@ -202,7 +199,6 @@ func (c *change) examine(ctx context.Context, item *store.Item, t target, server
 		}
 		return match
 	})
-	return nil
 }
 
 // candidates are the models that name the table, and whatever cannot be seen into and connects to a place where it could be.

@@ -93,6 +93,7 @@ type harm struct {
 	reason        string
 	via           *hop
 	losses        []loss
+	lossAt        map[part]int
 	// opaque means that the item may lose more than losses says.
 	opaque bool
 	// fields are the parts of a model that are hit, each with its way here.
@@ -118,11 +119,16 @@ func (h *harm) blind(reason string, via *hop) {
 	}
 }
 
+func (h *harm) lost(p part) bool {
+	_, known := h.lossAt[p]
+	return known
+}
+
 // lose reports whether the loss is news.
 func (h *harm) lose(l loss) bool {
-	at := slices.IndexFunc(h.losses, func(known loss) bool { return known.part == l.part })
-	switch {
-	case at < 0:
+	switch at, known := h.lossAt[l.part]; {
+	case !known:
+		h.lossAt[l.part] = len(h.losses)
 		h.losses = append(h.losses, l)
 	case l.sure && !h.losses[at].sure:
 		h.losses[at] = l

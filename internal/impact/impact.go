@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/usage"
 )
 
 // Params names what is going to change.
@@ -76,12 +78,20 @@ func Assess(ctx context.Context, s catalog.Scope, p Params) (Impact, error) {
 
 func assess(ctx context.Context, s catalog.Scope, p Params) (*assessment, error) {
 	a := &assessment{Scope: s, impact: catalog.NewAnswer[Summary, Row](s)}
+	log, err := usage.Open(ctx, s, readerDays)
+	if err != nil {
+		return nil, err
+	}
+	// Reading the roll-ups takes about as long as the walk. Tally reports its error.
+	var loading sync.WaitGroup
+	loading.Go(func() { _ = log.Load(ctx) })
+	defer loading.Wait()
 	if err := a.walk(ctx, p); err != nil {
 		return nil, err
 	}
 	a.addRows()
 	a.findContacts()
-	if err := a.addAudience(ctx); err != nil {
+	if err := a.addAudience(ctx, log); err != nil {
 		return nil, err
 	}
 	a.summarise()

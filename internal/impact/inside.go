@@ -3,13 +3,13 @@ package impact
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
-	"github.com/headwater-bi/headwater/internal/read/jsondoc"
-	"github.com/headwater-bi/headwater/internal/read/scan"
 	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/tabular"
 	"github.com/headwater-bi/headwater/internal/trace"
@@ -25,6 +25,8 @@ type inside struct {
 	// model is nil for a dataflow, and graph until it is needed.
 	model *tabular.Model
 	graph *fields.Graph
+	// dax is all the model's DAX in lower case, once it is needed.
+	dax string
 }
 
 type loadedTable struct {
@@ -33,6 +35,9 @@ type loadedTable struct {
 	columns []tabular.Column
 	// mayRename marks a table read in place, whose columns a scan gives only under the model's names for them.
 	mayRename bool
+	// origins and resolved come from the index where they can, so that only the tables that matter are traced.
+	origins  []query.Origin
+	resolved bool
 }
 
 func (in *inside) fields() *fields.Graph {
@@ -49,31 +54,53 @@ type insides struct {
 }
 
 // open gives nil for an item whose definition is not held.
-func (s *insides) open(ctx context.Context, item *store.Item) (in *inside, err error) {
-	if in, done := s.opened[item.ID]; done {
-		return in, nil
-	}
-	if item.Kind == estate.Dataflow {
-		in, err = s.openDataflow(ctx, item)
-	} else if item.Schema != "" {
-		in, err = s.openModel(ctx, item)
-	}
-	if s.opened == nil {
-		s.opened = map[string]*inside{}
-	}
-	s.opened[item.ID] = in
-	return in, err
+func (s *insides) open(ctx context.Context, item *store.Item) (*inside, error) {
+	err := s.openAll(ctx, []*store.Item{item})
+	return s.opened[item.ID], err
 }
 
-func (s *insides) openModel(ctx context.Context, item *store.Item) (*inside, error) {
-	data, err := s.View.Blob(ctx, item.Schema)
+// openAll opens many items in a few queries, on every core.
+func (s *insides) openAll(ctx context.Context, items []*store.Item) error {
+	var dataflows []*store.Item
+	var dataflowIDs []string
+	models := map[string][]*store.Item{}
+	for _, item := range items {
+		if _, done := s.opened[item.ID]; done {
+			continue
+		}
+		s.opened[item.ID] = nil
+		if item.Kind == estate.Dataflow {
+			dataflows, dataflowIDs = append(dataflows, item), append(dataflowIDs, item.ID)
+		} else if item.Schema != "" {
+			models[item.Schema] = append(models[item.Schema], item)
+		}
+	}
+	if len(dataflows) > 0 {
+		definitions, err := s.DataflowDefinitions(ctx, dataflowIDs)
+		if err != nil {
+			return err
+		}
+		for _, item := range dataflows {
+			s.opened[item.ID] = insideDataflow(item, definitions[item.ID])
+		}
+	}
+	// Only a schema with tables has a summary.
+	summaries, err := s.View.Traces(ctx, slices.Collect(maps.Keys(models)))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	model, _, err := scan.ParseSchema(jsondoc.Valid(data))
-	if err != nil || len(model.Tables) == 0 {
-		return nil, err
-	}
+	var mu sync.Mutex
+	return s.EachSchema(ctx, slices.Collect(maps.Keys(summaries)), func(hash string, model *tabular.Model) {
+		for _, item := range models[hash] {
+			in := insideModel(item, model, summaries[hash])
+			mu.Lock()
+			s.opened[item.ID] = in
+			mu.Unlock()
+		}
+	})
+}
+
+func insideModel(item *store.Item, model *tabular.Model, summary trace.Summary) *inside {
 	// The service may list parts in any order, and the path shown must not depend on it.
 	slices.SortStableFunc(model.Tables, func(a, b tabular.Table) int { return cmp.Compare(a.Name, b.Name) })
 	in := &inside{item: item, model: model}
@@ -84,18 +111,26 @@ func (s *insides) openModel(ctx context.Context, item *store.Item) (*inside, err
 		if trace.Loaded(table) {
 			inPlace := len(table.Sources) == 0 || query.LanguageOf(table.Sources[0]) == query.BareName
 			named := slices.ContainsFunc(table.Columns, func(c tabular.Column) bool { return c.SourceColumn != "" })
-			in.tables = append(in.tables, loadedTable{table.Name, table.Columns, inPlace && !named})
+			in.tables = append(in.tables, indexed(loadedTable{name: table.Name, columns: table.Columns, mayRename: inPlace && !named}, summary))
 		}
 	}
 	in.queries = trace.Queries(model)
-	return in, nil
+	return in
 }
 
-func (s *insides) openDataflow(ctx context.Context, item *store.Item) (*inside, error) {
-	definitions, err := s.DataflowDefinitions(ctx, []string{item.ID})
-	definition := definitions[item.ID]
-	if err != nil || definition.Mashup == "" {
-		return nil, err
+func indexed(table loadedTable, summary trace.Summary) loadedTable {
+	for _, read := range summary.Reads {
+		if read.Table == table.name {
+			table.origins = append(table.origins, read.Origin)
+		}
+	}
+	table.resolved = !slices.Contains(summary.Unresolved, table.name)
+	return table
+}
+
+func insideDataflow(item *store.Item, definition estate.DataflowModel) *inside {
+	if definition.Mashup == "" {
+		return nil
 	}
 	in := &inside{item: item, queries: query.ParseSection(definition.Mashup)}
 	for _, entity := range definition.Entities {
@@ -110,8 +145,12 @@ func (s *insides) openDataflow(ctx context.Context, item *store.Item) (*inside, 
 			in.tables = append(in.tables, loadedTable{name: name})
 		}
 	}
+	for i := range in.tables {
+		result := in.queries.Trace(in.tables[i].name)
+		in.tables[i].origins, in.tables[i].resolved = result.Origins, result.Resolved
+	}
 	slices.SortStableFunc(in.tables, func(a, b loadedTable) int { return cmp.Compare(a.name, b.name) })
-	return in, nil
+	return in
 }
 
 // loadedAs gives the names under which a table holds one of its query's outputs.

@@ -10,6 +10,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/trace"
 	"github.com/headwater-bi/headwater/internal/trace/fields"
 	"github.com/headwater-bi/headwater/internal/trace/query"
 )
@@ -21,12 +22,12 @@ type ripple struct {
 }
 
 func newRipple(s catalog.Scope) *ripple {
-	return &ripple{insides: insides{Scope: s}, harms: map[string]*harm{}}
+	return &ripple{insides: insides{Scope: s, opened: map[string]*inside{}}, harms: map[string]*harm{}}
 }
 
 func (r *ripple) harm(item *store.Item) *harm {
 	if r.harms[item.ID] == nil {
-		r.harms[item.ID] = &harm{}
+		r.harms[item.ID] = &harm{lossAt: map[part]int{}}
 	}
 	return r.harms[item.ID]
 }
@@ -34,7 +35,13 @@ func (r *ripple) harm(item *store.Item) *harm {
 // spread carries the harms known so far along the graph until nothing more is learnt.
 func (r *ripple) spread(ctx context.Context, g *catalog.Graph) error {
 	queue := slices.DeleteFunc(append([]string{g.Root.ID}, g.Order...), func(id string) bool { return r.harms[id] == nil })
-	for i := 0; i < len(queue); i++ {
+	for i, ready := 0, 0; i < len(queue); i++ {
+		if i == ready {
+			if err := r.openAll(ctx, r.readersOf(g, queue[i:])); err != nil {
+				return err
+			}
+			ready = len(queue)
+		}
 		upstream := g.Items[queue[i]]
 		for _, step := range g.Steps(upstream.ID) {
 			if step.To == g.Root.ID || r.harms[upstream.ID].effect == "" {
@@ -51,6 +58,18 @@ func (r *ripple) spread(ctx context.Context, g *catalog.Graph) error {
 		}
 	}
 	return nil
+}
+
+// readersOf lists the items that will have to be looked into next.
+func (r *ripple) readersOf(g *catalog.Graph, ids []string) (readers []*store.Item) {
+	for _, id := range ids {
+		for _, step := range g.Steps(id) {
+			if len(r.harms[id].losses) > 0 {
+				readers = append(readers, g.Items[step.To])
+			}
+		}
+	}
+	return readers
 }
 
 // pass works out what an item suffers from one that it reads.
@@ -86,8 +105,14 @@ func (r *ripple) pass(ctx context.Context, upstream, item *store.Item) error {
 			in.loseMeasure(h, l)
 			continue
 		}
+		if l.wide && l.name != "" && from.lost(part{table: l.table, wide: true}) {
+			continue // the whole table says the same
+		}
 		in.lose(h, l, func(o query.Origin) query.Certainty {
-			return min(names(o, item, upstream), agree(l.table, o.Table))
+			if table := agree(l.table, o.Table); table != query.No {
+				return min(table, names(o, item, upstream))
+			}
+			return query.No
 		})
 	}
 	return nil
@@ -106,7 +131,7 @@ func whyClosed(item *store.Item, in *inside) string {
 // reads reports whether the queries or measures account for the scan's link to an item.
 func (in *inside) reads(upstream *store.Item) bool {
 	for _, table := range in.tables {
-		if slices.ContainsFunc(in.queries.Trace(table.name).Origins, func(o query.Origin) bool { return names(o, in.item, upstream) != query.No }) {
+		if slices.ContainsFunc(table.origins, func(o query.Origin) bool { return names(o, in.item, upstream) != query.No }) {
 			return true
 		}
 	}
@@ -116,14 +141,13 @@ func (in *inside) reads(upstream *store.Item) bool {
 // lose applies the loss of a column or table to every query, given which origins are that table.
 func (in *inside) lose(h *harm, l loss, is func(query.Origin) query.Certainty) {
 	for _, table := range in.tables {
-		result := in.queries.Trace(table.name)
 		for _, level := range []query.Certainty{query.Certainly, query.Possibly} {
 			matches := func(o query.Origin) bool { return is(o) == level }
 			// A query with gaps is asked even if no origin matches, since it may have more.
-			if slices.ContainsFunc(result.Origins, matches) || level == query.Possibly && !result.Resolved {
+			if slices.ContainsFunc(table.origins, matches) || level == query.Possibly && !table.resolved {
 				l := l
 				l.sure = l.sure && level == query.Certainly
-				in.suffer(h, table, l, result.Drop(matches, l.name))
+				in.suffer(h, table, l, in.queries.Trace(table.name).Drop(matches, l.name))
 			}
 		}
 	}
@@ -192,9 +216,35 @@ func (in *inside) loseColumn(h *harm, l loss) {
 	in.pass(h, l)
 }
 
+// mentions is a quick test of whether any DAX could name something, which saves building most chained models' graphs.
+func (in *inside) mentions(name string) bool {
+	if in.dax == "" {
+		var all strings.Builder
+		for _, table := range in.model.Tables {
+			for _, column := range table.Columns {
+				all.WriteString(column.Expression)
+			}
+			for _, measure := range table.Measures {
+				all.WriteString(measure.Name + measure.Expression)
+			}
+			if !trace.Loaded(&table) {
+				all.WriteString(strings.Join(table.Sources, ""))
+			}
+		}
+		for _, role := range in.model.Roles {
+			for _, filter := range role.Filters {
+				all.WriteString(filter.Expression)
+			}
+		}
+		in.dax = " " + strings.ToLower(all.String())
+	}
+	// A name with a quote or bracket is escaped where it is used.
+	return strings.ContainsAny(name, `"]`) || strings.Contains(in.dax, strings.ToLower(name))
+}
+
 // loseMeasure finds a chained model's stand-in for a measure upstream, and whatever names the measure without one.
 func (in *inside) loseMeasure(h *harm, l loss) {
-	if in.model == nil {
+	if in.model == nil || !in.mentions(l.name) {
 		return
 	}
 	var nodes []fields.Node

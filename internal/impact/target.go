@@ -94,9 +94,8 @@ func (t target) place(p sources.Place) query.Certainty {
 
 // origin says whether something that a query reads is the target's table.
 func (t target) origin(o query.Origin) query.Certainty {
-	place := t.place(t.names.OfOrigin(o))
 	if o.Procedure || o.Partial && o.Table == "" {
-		return min(place, query.Possibly)
+		return min(t.place(t.names.OfOrigin(o)), query.Possibly)
 	}
 	if !strings.EqualFold(o.Table, t.table) {
 		return query.No
@@ -106,7 +105,7 @@ func (t target) origin(o query.Origin) query.Certainty {
 	if o.Schema == "" && (strings.EqualFold(t.schema, o.Database) || isDefaultSchema(o.Connector, t.schema)) {
 		schema = query.Certainly
 	}
-	return min(place, schema)
+	return min(t.place(t.names.OfOrigin(o)), schema)
 }
 
 func isDefaultSchema(connector, schema string) bool {

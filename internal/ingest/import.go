@@ -56,7 +56,7 @@ func (Unwatched) Progress(string, int64, int64) {}
 // Warn implements Watcher.
 func (Unwatched) Warn(string) {}
 
-// Import reads scan results, activity files and admin replies into the store. Bad input is an *answer.Refusal.
+// Import reads scan results, activity files, admin replies and feedback into the store. Bad input is an *answer.Refusal.
 func Import(ctx context.Context, s *store.Store, r Request) (result Result, err error) {
 	if r.Watcher == nil {
 		r.Watcher = Unwatched{}
@@ -70,7 +70,7 @@ func Import(ctx context.Context, s *store.Store, r Request) (result Result, err 
 		return result, err
 	}
 	defer func() { err = errors.Join(err, intake.Close(ctx)) }()
-	run := &importRun{Request: r, store: s, stager: newStager(ctx, intake), facts: newFactImport(r.Item)}
+	run := &importRun{Request: r, store: s, stager: newStager(ctx, intake), facts: newFactImport(r.Item), feedback: &feedbackImport{order: r.DateOrder}}
 	defer run.discard()
 	if err := run.stage(ctx, found); err != nil {
 		return result, err
@@ -105,6 +105,9 @@ func (r *importRun) commit(ctx context.Context, steps []*step) error {
 			summary.SkippedRecords++
 		}
 	}
+	if err := r.commitFeedback(ctx); err != nil {
+		return err
+	}
 	if r.events == nil {
 		return nil
 	}
@@ -114,6 +117,20 @@ func (r *importRun) commit(ctx context.Context, steps []*step) error {
 	summary.Activity, r.result.Gaps = &r.events.summary, append(r.result.Gaps, r.events.found...)
 	summary.SkippedRecords += summary.Activity.skipped
 	return nil
+}
+
+// commitFeedback comes after the scans, which may hold the reports that it names.
+func (r *importRun) commitFeedback(ctx context.Context) error {
+	if len(r.feedback.staged) == 0 {
+		return nil
+	}
+	if err := r.feedback.match(ctx, r.store, r.Tenant); err != nil {
+		return err
+	}
+	stored, err := r.feedback.commit(ctx, r.store, r.Tenant)
+	r.result.Summary.Feedback, r.result.Gaps = &stored.Summary, append(r.result.Gaps, stored.Gaps...)
+	r.result.Summary.SkippedRecords += stored.Summary.SkippedRecords
+	return err
 }
 
 func (r *importRun) discard() {
@@ -131,11 +148,12 @@ func refuseFileError(err error) error {
 
 type importRun struct {
 	Request
-	store  *store.Store
-	stager *stager
-	inputs []*input
-	scans  []*input
-	facts  *factImport
+	store    *store.Store
+	stager   *stager
+	inputs   []*input
+	scans    []*input
+	facts    *factImport
+	feedback *feedbackImport
 	// events is nil until an activity file is met.
 	events *eventImport
 	result Result
@@ -178,6 +196,9 @@ func (r *importRun) stageFile(ctx context.Context, file files.File) (err error) 
 		}
 		r.result.Summary.Files++
 		return r.events.stage(file, head)
+	case r.feedback.claims(head):
+		r.result.Summary.Files++
+		return r.feedback.stage(file)
 	case r.facts.claims(head):
 		return r.stageFacts(file)
 	}

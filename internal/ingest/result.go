@@ -16,9 +16,10 @@ type Summary struct {
 	SkippedRecords int `json:"skipped_records"`
 	// Snapshots counts the new ones.
 	Snapshots int `json:"snapshots"`
-	// Activity and Admin are given where there were such files.
+	// Activity, Admin and Feedback are given where there were such files.
 	Activity *ActivitySummary `json:"activity,omitempty"`
 	Admin    []FactRow        `json:"admin,omitempty"`
+	Feedback *FeedbackSummary `json:"feedback,omitempty"`
 
 	scanFiles int
 }
@@ -63,6 +64,9 @@ func (s Summary) Narrate() (lines []string) {
 	}
 	if s.Activity != nil {
 		lines = append(lines, s.Activity.narrate())
+	}
+	if s.Feedback != nil {
+		lines = append(lines, s.Feedback.Narrate()...)
 	}
 	for _, row := range s.Admin {
 		lines = append(lines, fmt.Sprintf("Read %s of %s: %s.", answer.Count(row.Entries, "entry"), row.Stream.Noun(), row.Outcome))

@@ -92,6 +92,8 @@ func (v *verifier) checkTenant(ctx context.Context, s *store.Store) error {
 	v.report(view.CheckReferences(ctx))
 	v.report(nil, view.EachBlob(ctx, v.checkBlob))
 	v.report(nil, v.checkEvents(ctx, view))
+	v.report(nil, v.checkFacts(ctx, view))
+	v.report(nil, v.checkIndexes(ctx, view))
 	items, err := view.Items(ctx, "")
 	if err != nil {
 		return err

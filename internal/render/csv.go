@@ -3,7 +3,10 @@ package render
 import (
 	"bufio"
 	"io"
+	"runtime"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -20,16 +23,60 @@ func writeCSV(w io.Writer, d document, opts Options) error {
 		fields[i] = csvText(c.name)
 	}
 	writeRecord(out, fields)
-	for r := range d.rows.count() {
-		for i, c := range columns {
-			fields[i] = csvField(d.rows.cell(r, c))
+	// Rows are spelled a block to a core, since that is most of the time of a long list.
+	const blockRows = 2048
+	blocks := make([][]byte, runtime.GOMAXPROCS(0))
+	for first := 0; first < d.rows.count(); first += blockRows * len(blocks) {
+		var group sync.WaitGroup
+		for b := range blocks {
+			from := first + b*blockRows
+			group.Go(func() {
+				blocks[b] = appendRows(blocks[b][:0], d.rows, columns, from, min(from+blockRows, d.rows.count()))
+			})
 		}
-		writeRecord(out, fields)
+		group.Wait()
+		for _, block := range blocks {
+			_, _ = out.Write(block)
+		}
 	}
 	if err := out.Flush(); err != nil || opts.Notes == nil {
 		return err
 	}
 	return Footer(opts.Notes, d.asOf, d.gaps, opts)
+}
+
+func appendRows(out []byte, rows records, columns []column, from, to int) []byte {
+	for r := from; r < to; r++ {
+		start, record := len(out), rows.slice.Index(r)
+		for i, c := range columns {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			switch value := c.of(record); {
+			case value.kind == intCell:
+				out = strconv.AppendInt(out, value.integer, 10)
+			case value.kind == textCell && isBare(value.text):
+				out = append(out, value.text...)
+			default:
+				out = append(out, csvField(value)...)
+			}
+		}
+		if len(out) == start {
+			out = append(out, `""`...) // Readers skip a blank line.
+		}
+		out = append(out, "\r\n"...)
+	}
+	return out
+}
+
+// isBare reports, in one pass, whether text needs no escape, guard or quotes.
+func isBare(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == ',' || c == ';' || c == '"' {
+			return false
+		}
+	}
+	return s == "" || strings.IndexByte(" =+-@", s[0]) < 0
 }
 
 func writeRecord(out *bufio.Writer, fields []string) {

@@ -27,6 +27,9 @@ type TraceIndex struct {
 func IndexTrace(summary trace.Summary) TraceIndex {
 	var lines []string
 	for _, read := range summary.Reads {
+		if trace.InTenant(read.Origin) {
+			continue
+		}
 		lines = append(lines, tableKey(read.Origin.Table)+read.Origin.Server)
 		if read.Origin.Partial {
 			lines = append(lines, tableKey(anyTable))
@@ -91,6 +94,6 @@ func (v *View) SchemasReading(ctx context.Context, table string, onServer func(s
 func (v *View) WithSchemasOrUntraced(ctx context.Context, hashes []string) ([]*Item, error) {
 	return v.items(ctx, v.store.withList(`deleted_at = 0 AND (kind IN ('dataflow', 'datamart')
 		OR kind = 'report' AND detail LIKE '%"kind":"source"%'
-		OR kind = 'model' AND (schema_hash IN ? OR NOT EXISTS (SELECT 1 FROM traces WHERE hash = schema_hash AND traces.tenant = items.tenant)))`),
-		v.store.engine.list(append([]string{}, hashes...)))
+		OR kind = 'model' AND (schema_hash IN ? OR schema_hash IN (SELECT hash FROM schemas WHERE table_count = 0)))`),
+		v.store.engine.list(append([]string{""}, hashes...)))
 }

@@ -127,6 +127,11 @@ func quote(text string) string {
 	return `"` + strings.NewReplacer(`"`, `""`, "#(", "#(#)(").Replace(text) + `"`
 }
 
+// InTenant reports whether an origin is a dataflow or a model, and so is reached by the scan's links and not by its name.
+func InTenant(o query.Origin) bool {
+	return o.Connector == "dataflow" || o.Connector == "analysisservices"
+}
+
 // Summary is what a model reads. It is indexed at import, so that questions open only the models that matter.
 type Summary struct {
 	Reads []Read `json:"reads,omitempty"`

@@ -20,6 +20,9 @@ func readItem(node jsondoc.Node, kind estate.Kind, workspace *estate.Item) (esta
 	}
 	item.Description = node.First("description")
 	item.Type = node.First("reportType", "contentProviderType", "type")
+	if kind == estate.Dataflow && node.First("generation") == "2" {
+		item.Type = estate.DataflowGen2
+	}
 	item.State = node.First("state")
 	item.ModifiedBy = person(node.First("modifiedBy"))
 	item.Owner = readOwner(node, item.ModifiedBy)

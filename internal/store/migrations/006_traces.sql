@@ -8,3 +8,4 @@ CREATE TABLE traces (
     summary    BYTEA NOT NULL,
     PRIMARY KEY (hash, tenant)
 );
+CREATE INDEX schemas_without_tables ON schemas (hash) WHERE table_count = 0;
