@@ -7,7 +7,6 @@ linters:
     - bodyclose
     - copyloopvar
     - depguard
-    - errname
     - errorlint
     - gocritic
     - intrange

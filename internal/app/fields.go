@@ -9,7 +9,7 @@ func fieldQuestions() []Question {
 			Brief: "Find measures of one name that differ, and near-duplicate models",
 			Help:  "Formatting is no difference; a changed underlying measure is. Each group starts with the one to keep.",
 			Example: `headwater duplicates "Net Sales"
-headwater duplicates --definitions
+headwater duplicates --definitions --top 20
 headwater duplicates --models`,
 			Forms: []Form{
 				form("", "", inspect.SameName),

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -101,9 +102,7 @@ func (w Workspaces) Load(ctx context.Context, from Index, items []*store.Item) e
 		return nil
 	}
 	found, err := from.ByID(ctx, ids)
-	for id, workspace := range found {
-		w[id] = workspace
-	}
+	maps.Copy(w, found)
 	return err
 }
 

@@ -82,7 +82,7 @@ func (b *board) Waiting(w microsoft.Wait) {
 		return
 	}
 	b.announced[w.What] = w.Until
-	b.progress.clear()
+	b.clear()
 	line := fmt.Sprintf("%s: waiting %s, until %s, because %s", w.What, length.Round(time.Second), w.Until.Format(time.TimeOnly), w.Why)
 	if state := b.state(); state != "" {
 		line += " (" + state + ")"
@@ -96,6 +96,6 @@ func (b *board) Warn(message string) { b.say("warning: " + message) }
 func (b *board) say(message string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.progress.clear()
+	b.clear()
 	fmt.Fprintln(b.out, render.Line(message))
 }

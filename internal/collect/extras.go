@@ -249,6 +249,6 @@ func (f *fetcher) dueItems(ctx context.Context, call itemCall, refusals map[stri
 		return nil, err
 	}
 	slices.SortStableFunc(stale, func(a, b string) int { return asked[a].Compare(asked[b]) })
-	due := append(never, stale...)
+	due := slices.Concat(never, stale)
 	return due[:min(len(due), itemsPerRun)], nil
 }

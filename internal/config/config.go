@@ -104,7 +104,7 @@ func (s *Settings) readYAML(data []byte, dir string) error {
 
 func explainSyntax(err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal") { //nolint:misspell // the library's spelling
+	if strings.Contains(message, "escape") || strings.Contains(message, "hexdecimal") {
 		message += ` (put Windows paths in single quotes: 'C:\Data')`
 	}
 	if strings.Contains(message, "cannot start any token") || strings.Contains(message, "mapping values are not allowed") {

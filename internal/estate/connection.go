@@ -98,7 +98,7 @@ func maskSettings(s string) string {
 // valueEnd finds the end of a setting's value, which may be quoted or in braces.
 func valueEnd(s string) int {
 	start := len(s) - len(strings.TrimLeft(s, " "))
-	if start == len(s) || !strings.Contains(`"'{`, s[start:start+1]) {
+	if start == len(s) || s[start] != '"' && s[start] != '\'' && s[start] != '{' {
 		if end := strings.IndexByte(s, ';'); end >= 0 {
 			return end
 		}
@@ -110,7 +110,7 @@ func valueEnd(s string) int {
 	}
 	// Only a closer before a separator counts, since the value may hold escaped ones.
 	for i := start + 1; i < len(s)-1; i++ {
-		if s[i] == closer && s[i-1] != '\\' && s[i-1] != closer && strings.Contains(";,", s[i+1:i+2]) {
+		if s[i] == closer && s[i-1] != '\\' && s[i-1] != closer && (s[i+1] == ';' || s[i+1] == ',') {
 			return i + 1
 		}
 	}

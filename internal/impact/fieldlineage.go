@@ -65,7 +65,7 @@ func (f *fieldTracing) entry(h *hop) catalog.Entry {
 	if h.in == nil {
 		return catalog.Entry{ID: h.ref.ID, Kind: h.ref.Kind, Name: h.ref.Name}
 	}
-	e := f.tracing.Entry(h.in, f.workspaces)
+	e := f.Entry(h.in, f.workspaces)
 	if h.ref.Kind != e.Kind {
 		e.ID += "#" + strings.ToLower(string(h.ref.Name))
 		e.Kind, e.Name, e.Endorsement = h.ref.Kind, h.ref.Name+" in "+answer.Text(h.in.Label()), ""
@@ -233,7 +233,7 @@ func originName(o query.Origin, column string) string {
 
 // climbOut goes on in the dataflow or model that an origin names.
 func (f *fieldTracing) climbOut(ctx context.Context, in *inside, o query.Origin, field string, from *hop) error {
-	linked, err := f.tracing.Upstream(ctx, in.item, false)
+	linked, err := f.Upstream(ctx, in.item, false)
 	if err != nil {
 		return err
 	}
@@ -243,7 +243,7 @@ func (f *fieldTracing) climbOut(ctx context.Context, in *inside, o query.Origin,
 		if upstream.Kind != estate.Model && upstream.Kind != estate.Dataflow || names(o, in.item, upstream) == query.No {
 			continue
 		}
-		if err := f.workspaces.Load(ctx, f.tracing.View, []*store.Item{upstream}); err != nil {
+		if err := f.workspaces.Load(ctx, f.View, []*store.Item{upstream}); err != nil {
 			return err
 		}
 		further, err := f.open(ctx, upstream)

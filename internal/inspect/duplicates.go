@@ -100,7 +100,7 @@ func (p DuplicateParams) askedName() string {
 }
 
 func compareMeasures(ctx context.Context, s catalog.Scope, p DuplicateParams) (*measureComparison, error) {
-	base, err := newComparison(ctx, s, p.Days)
+	base, err := newComparison(ctx, s, p)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func compareMeasures(ctx context.Context, s catalog.Scope, p DuplicateParams) (*
 		}
 		measures[m] = r.result
 	}
-	c.summary.Models = len(read)
+	c.summary.Models, c.tenant = len(read), nil // the rest of the tenant need not stay in memory
 	c.gather(measures)
 	return c, nil
 }
@@ -223,8 +223,9 @@ func (c *measureComparison) ofAskedName() []Variant {
 	}
 	rows := c.rows([][]*variant{c.ranked(named)})
 	for _, v := range c.ranked(others) {
-		rows = append(rows, c.row(1, v, byMeaning[v.first().meaning], Advice{}))
+		rows = append(rows, newVariant(1, v, byMeaning[v.first().meaning], Advice{}))
 	}
+	c.summary.Variants += len(others)
 	c.summary.finding = fmt.Sprintf(`Found %s of "%s", and %s with one of them under another name.`,
 		answer.Count(len(named), "definition"), named[0].first().name, answer.Count(len(others), "measure"))
 	return rows
@@ -233,8 +234,5 @@ func (c *measureComparison) ofAskedName() []Variant {
 func (c *measureComparison) answer(rows []Variant) Duplicates {
 	a := catalog.NewAnswer[DuplicateSummary, Variant](c.Scope)
 	a.Summary, a.Rows, a.Gaps = c.summary, rows, answer.SortGaps(append(a.Gaps, c.gaps...))
-	if a.Summary.Variants = len(rows); len(rows) > 0 {
-		a.Summary.Groups = rows[len(rows)-1].Group
-	}
 	return a
 }

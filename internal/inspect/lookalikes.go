@@ -63,7 +63,7 @@ type outlined struct {
 // SimilarModels groups the models that read mostly the same source tables, or have mostly the same columns and measures.
 func SimilarModels(ctx context.Context, s catalog.Scope, p DuplicateParams) (Lookalikes, error) {
 	a := catalog.NewAnswer[LookalikeSummary, Lookalike](s)
-	c, err := newComparison(ctx, s, p.Days)
+	c, err := newComparison(ctx, s, p)
 	if err != nil {
 		return a, err
 	}
@@ -73,11 +73,13 @@ func SimilarModels(ctx context.Context, s catalog.Scope, p DuplicateParams) (Loo
 	}
 	for _, group := range c.cluster(models) {
 		if len(group) > 1 && slices.ContainsFunc(group, func(m outlined) bool { return m.asked }) {
-			a.Summary.Groups++
-			a.Rows = append(a.Rows, c.lookalikes(a.Summary.Groups, group)...)
+			a.Summary.Lookalikes += len(group) - 1
+			if a.Summary.Groups++; a.Summary.Groups <= c.top {
+				a.Rows = append(a.Rows, c.lookalikes(a.Summary.Groups, group)...)
+			}
 		}
 	}
-	a.Summary.Models, a.Summary.Lookalikes = len(models), len(a.Rows)-a.Summary.Groups
+	a.Summary.Models = len(models)
 	a.Gaps = answer.SortGaps(append(a.Gaps, c.gaps...))
 	return a, nil
 }

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"crypto/sha256"
 	"slices"
 	"strings"
 
@@ -13,15 +12,15 @@ import (
 
 // measure is what comparing needs of one. It holds no part of its schema's text.
 type measure struct {
-	table, name, key, dax string
+	name, key, dax string
 	// meaning is empty if it cannot be told.
 	meaning string
 	// inherited marks a measure that is defined in another model.
 	inherited bool
 	// uses are the measures that it names.
 	uses []*measure
-	// shape hashes its own text without layout, once that has been needed.
-	shape *[sha256.Size]byte
+	// shape hashes its own text without layout. It is 0 until it is needed.
+	shape uint64
 }
 
 func readMeasures(schema *tabular.Model) []*measure {
@@ -29,26 +28,21 @@ func readMeasures(schema *tabular.Model) []*measure {
 	var measures []*measure
 	byNode := map[fields.Node]*measure{}
 	for i := range schema.Tables {
-		table := strings.Clone(schema.Tables[i].Name)
 		for _, m := range schema.Tables[i].Measures {
-			name := strings.Clone(m.Name)
-			read := &measure{table: table, name: name, key: nameKey(name), dax: strings.Clone(m.Expression), inherited: isInherited(m.Expression)}
-			read.meaning, _ = graph.Meaning(read.node())
-			measures, byNode[read.node()] = append(measures, read), read
+			name, node := strings.Clone(m.Name), fields.Node{Kind: fields.Measure, Table: schema.Tables[i].Name, Name: m.Name}
+			read := &measure{name: name, key: nameKey(name), dax: strings.Clone(m.Expression), inherited: isInherited(m.Expression)}
+			read.meaning, _ = graph.Meaning(node)
+			measures, byNode[node] = append(measures, read), read
 		}
 	}
-	for _, m := range measures {
-		for _, edge := range graph.DependsOn(m.node()) {
+	for node, m := range byNode {
+		for _, edge := range graph.DependsOn(node) {
 			if used := byNode[edge.Node]; used != nil {
 				m.uses = append(m.uses, used)
 			}
 		}
 	}
 	return measures
-}
-
-func (m *measure) node() fields.Node {
-	return fields.Node{Kind: fields.Measure, Table: m.table, Name: m.name}
 }
 
 func isInherited(expression string) bool {
@@ -61,12 +55,12 @@ func isInherited(expression string) bool {
 	return isCall && strings.EqualFold(call.Function, function)
 }
 
-func (m *measure) ownShape() [sha256.Size]byte {
-	if m.shape == nil {
+func (m *measure) ownShape() uint64 {
+	if m.shape == 0 {
 		tree, _ := dax.Parse(m.dax)
-		m.shape = new(sha256.Sum256([]byte(dax.Canonical(tree, nil))))
+		m.shape = hash(dax.Canonical(tree, nil))
 	}
-	return *m.shape
+	return m.shape
 }
 
 func (m *measure) sameText(other *measure) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/fnv"
 	"slices"
+	"strings"
 )
 
 // mostly is the percentage of their combined members that two sets must share to be alike.
@@ -15,11 +16,11 @@ const maxCandidates = 2000
 // set holds the hashes of its members, in order, each once.
 type set []uint64
 
-func member(parts ...string) uint64 {
+func member(parts ...string) uint64 { return hash(nameKey(strings.Join(parts, "\x00"))) }
+
+func hash(text string) uint64 {
 	h := fnv.New64a()
-	for _, part := range parts {
-		_, _ = h.Write([]byte(nameKey(part) + "\x00")) // a hash never fails
-	}
+	_, _ = h.Write([]byte(text)) // a hash never fails
 	return h.Sum64()
 }
 

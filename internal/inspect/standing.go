@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 type DuplicateParams struct {
 	Measure string `query:"measure" arg:"[MEASURE]" doc:"only the measures of this name, and their definitions under other names"`
 	Days    int    `query:"days" doc:"how many days of activity make the audience (default 30)"`
+	Top     int    `query:"top" doc:"only the first N groups"`
 }
 
 // Audience is the use of some models and of everything that depends on them, each person and event once.
@@ -47,6 +49,7 @@ type standing struct {
 // model is a model in a comparison.
 type model struct {
 	*store.Item
+	holder   *Holder
 	standing *standing
 	// reach holds its id and those of its dependants, and reports those that are counted as such.
 	reach, reports []string
@@ -58,13 +61,18 @@ type comparison struct {
 	tenant *catalog.Loaded
 	models []*store.Item
 	tally  *usage.Tally
+	// top is how many groups are listed.
+	top int
 	// weighed remembers sets of models, since the same ones share many measures.
 	weighed map[string]*standing
 }
 
-func newComparison(ctx context.Context, s catalog.Scope, days int) (*comparison, error) {
-	c := &comparison{survey: survey{Scope: s, workspaces: catalog.Workspaces{}}, weighed: map[string]*standing{}}
-	log, err := usage.Open(ctx, s, days)
+func newComparison(ctx context.Context, s catalog.Scope, p DuplicateParams) (*comparison, error) {
+	if p.Top < 0 {
+		return nil, answer.Refuse("--top takes a positive number, not %d", p.Top)
+	}
+	c := &comparison{survey: survey{Scope: s, workspaces: catalog.Workspaces{}}, top: cmp.Or(p.Top, math.MaxInt), weighed: map[string]*standing{}}
+	log, err := usage.Open(ctx, s, p.Days)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +98,7 @@ func (c *comparison) enter(ctx context.Context, item *store.Item) (*model, error
 		return nil, err
 	}
 	m := &model{Item: item, reach: append([]string{item.ID}, graph.Order...)}
+	m.holder = &Holder{item.ID, answer.Text(item.Name), answer.Text(c.workspaces.Name(item.WorkspaceID)), answer.Text(item.Owner)}
 	for _, id := range graph.Order {
 		if i := graph.Items[id]; i.Kind == estate.Report && i.Live() && !i.System {
 			m.reports = append(m.reports, cmp.Or(i.CopyOf, id))
@@ -170,11 +179,10 @@ func (s *standing) compare(other *standing) (order int, why string) {
 
 // advise judges a group that is in order, best first. Those that tie for first place get no verdict.
 func advise(group []*standing) []Advice {
-	advice := make([]Advice, len(group))
 	if len(group) == 1 {
 		return []Advice{{new(true), "the only one known"}}
 	}
-	best := group[0]
+	advice, best := make([]Advice, len(group)), group[0]
 	for i, s := range group[1:] {
 		if order, _ := best.compare(s); order != 0 {
 			advice[i+1].Keep = new(false)

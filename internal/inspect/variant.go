@@ -16,8 +16,8 @@ type Variant struct {
 	// Definition is equal for equal meanings.
 	Definition string `json:"definition"`
 	// Models hold it, the best first. The DAX and the difference are that one's.
-	Models []Holder `json:"models"`
-	In     string   `json:"-" table:"Model"`
+	Models []*Holder `json:"models"`
+	In     string    `json:"-" table:"Model"`
 	// Endorsement is the highest of the models.
 	Endorsement answer.Text `json:"endorsement" table:"Endorsement,omitempty"`
 	Audience
@@ -32,37 +32,41 @@ type Variant struct {
 	OneLine    string      `json:"-" table:"DAX"`
 }
 
-// Holder is a model that has a variant, and the table that it is in there.
+// Holder is a model that has a variant.
 type Holder struct {
 	ID        string      `json:"id"`
 	Name      answer.Text `json:"name"`
 	Workspace answer.Text `json:"workspace"`
 	Owner     answer.Text `json:"owner"`
-	Table     string      `json:"table"`
 }
 
 // String gives Workspace/Name, as other commands accept it.
 func (h Holder) String() string { return string(h.Workspace) + "/" + string(h.Name) }
 
+// rows counts all the groups and lists the top ones. It lets go of each once it is listed, since a tenant can have half a million rows.
 func (c *measureComparison) rows(groups [][]*variant) []Variant {
-	total := 0
-	for _, group := range groups {
-		total += len(group)
-	}
-	rows := make([]Variant, 0, total)
+	c.summary.Groups, c.variants = len(groups), nil
+	listed := 0
 	for n, group := range groups {
+		if c.summary.Variants += len(group); n < c.top {
+			listed = c.summary.Variants
+		}
+	}
+	rows := make([]Variant, 0, listed)
+	for n, group := range groups[:min(len(groups), c.top)] {
+		groups[n] = nil
 		standings := make([]*standing, len(group))
 		for i, v := range group {
 			standings[i] = v.standing
 		}
 		for i, advice := range advise(standings) {
-			rows = append(rows, c.row(n+1, group[i], group[0], advice))
+			rows = append(rows, newVariant(n+1, group[i], group[0], advice))
 		}
 	}
 	return rows
 }
 
-func (c *measureComparison) row(group int, v, against *variant, advice Advice) Variant {
+func newVariant(group int, v, against *variant, advice Advice) Variant {
 	const definitionDigits = 16
 	m := v.first()
 	r := Variant{
@@ -70,8 +74,7 @@ func (c *measureComparison) row(group int, v, against *variant, advice Advice) V
 		Endorsement: answer.Text(v.standing.endorsement), Audience: v.standing.Audience, Advice: advice,
 	}
 	for _, in := range v.copies {
-		r.Models = append(r.Models, Holder{in.model.ID, answer.Text(in.model.Name),
-			answer.Text(c.workspaces.Name(in.model.WorkspaceID)), answer.Text(in.model.Owner), in.table})
+		r.Models = append(r.Models, in.model.holder)
 	}
 	if r.In = v.copies[0].model.Label(); v.standing.models > 1 {
 		r.In += " +" + answer.Number(v.standing.models-1)
@@ -85,10 +88,13 @@ func (c *measureComparison) row(group int, v, against *variant, advice Advice) V
 
 // oneLine keeps a long expression from widening every row of a table that goes to a file.
 func oneLine(dax string) string {
-	const longest = 100
+	const longest = 80
 	line := strings.Join(strings.Fields(dax), " ")
 	if len(line) > longest {
 		return strings.ToValidUTF8(line[:longest], "") + "…"
+	}
+	if line == dax {
+		return dax // and not a second copy
 	}
 	return line
 }
@@ -99,15 +105,15 @@ func (r *Variant) explain(m *measure, other held) {
 		return
 	}
 	r.Underlying = m.changedBeneath(other.measure)
-	var causes []string
-	if r.Differs = "underlying"; !m.sameText(other.measure) {
-		r.Differs, causes = "text", []string{"its own text"}
+	beneath := "[" + strings.Join(r.Underlying, "], [") + "]"
+	switch same := m.sameText(other.measure); {
+	case same && r.Underlying == nil:
+		r.Differs, r.Difference = "underlying", "differs in a column, table or function beneath it"
+	case same:
+		r.Differs, r.Difference = "underlying", answer.Text("differs in "+beneath)
+	case r.Underlying == nil:
+		r.Differs, r.Difference = "text", "differs in its own text"
+	default:
+		r.Differs, r.Difference = "text", answer.Text("differs in its own text and "+beneath)
 	}
-	for _, name := range r.Underlying {
-		causes = append(causes, "["+name+"]")
-	}
-	if len(causes) == 0 {
-		causes = []string{"a column, table or function beneath it"}
-	}
-	r.Difference = answer.Text("differs in " + answer.List(causes))
 }

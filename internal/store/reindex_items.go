@@ -88,10 +88,13 @@ func (in *Intake) placeLost(ctx context.Context, item *Item, attests Attests) er
 		var from int
 		err := in.store.row(ctx, `SELECT valid_from, hash FROM evidence WHERE id = ? AND tenant = ? AND kind = ? AND valid_to = ?`,
 			subject.ID, head.tenant, string(subject.Kind), item.since).Scan(&from, &subject.Hash)
-		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		if errors.Is(err, sql.ErrNoRows) {
+			break
+		}
+		if err != nil {
 			return err
 		}
-		if err != nil || from >= item.since || item.since != forever && !attests(subject, item) {
+		if from >= item.since || item.since != forever && !attests(subject, item) {
 			break
 		}
 		item.since = max(from, earliest)
