@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/collect"
 	"github.com/headwater-bi/headwater/internal/config"
+	"github.com/headwater-bi/headwater/internal/ingest"
 	"github.com/headwater-bi/headwater/internal/simulator"
 	"github.com/headwater-bi/headwater/internal/simulator/company"
 	"github.com/headwater-bi/headwater/internal/store"
@@ -58,8 +60,12 @@ func resetDemoFolder(dir string) error {
 
 // fillDemo serves the company on loopback, and collects it as a real tenant would be.
 func (a *App) fillDemo(ctx context.Context) (err error) {
+	now := time.Now()
+	if err := a.importDemoHistory(ctx, now); err != nil {
+		return err
+	}
 	// The real service keeps 28 days, too few to show what months of history can tell.
-	cloud := simulator.New(company.Demo(time.Now()), simulator.Options{ActivityDays: company.HistoryDays + 1})
+	cloud := simulator.New(company.Demo(now), simulator.Options{ActivityDays: company.HistoryDays + 1})
 	listener, err := cloud.Listen(ctx)
 	if err != nil {
 		return err
@@ -75,6 +81,21 @@ func (a *App) fillDemo(ctx context.Context) (err error) {
 		err = fmt.Errorf("the demo company could not be collected: %v", result.Gaps)
 	}
 	return err
+}
+
+// importDemoHistory stores the earlier weekly scans that a count-down needs.
+func (a *App) importDemoHistory(ctx context.Context, now time.Time) error {
+	for weeks := company.HistoryWeeks; weeks > 0; weeks-- {
+		tenant, at := company.DemoBefore(now, weeks)
+		scan, err := tenant.Scan(tenant.WorkspaceIDs(), company.AllDetail)
+		if err != nil {
+			return err
+		}
+		if _, err := a.Import(ctx, ingest.Request{Paths: []string{"-"}, Stdin: bytes.NewReader(scan), At: at, Full: true}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // demoTokens stands in for sign-in, which would need a certificate for its HTTPS.

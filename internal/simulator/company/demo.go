@@ -24,7 +24,9 @@ const (
 
 // Demo returns Tidewater Outfitters, a fictional retailer of outdoor gear.
 // Its dates lie before the UTC day of now, and its ids never change.
-func Demo(now time.Time) *Tenant {
+func Demo(now time.Time) *Tenant { return newDemo(now).Tenant }
+
+func newDemo(now time.Time) *demo {
 	d := &demo{Tenant: New("Tidewater Outfitters", "tidewater.example"), today: now.UTC().Truncate(day)}
 	d.hire()
 	d.govern()
@@ -45,7 +47,7 @@ func Demo(now time.Time) *Tenant {
 	d.personalWorkspaces()
 	d.systemItems()
 	d.publish()
-	return d.Tenant
+	return d
 }
 
 // demo holds what later parts of the company need from earlier ones.

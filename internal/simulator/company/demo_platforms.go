@@ -28,8 +28,9 @@ func (d *demo) teradata() {
 	moved.load("Stock", fromSnowflake(d.from.snowflake, "INVENTORY", "STOCK_DAILY").
 		keep("SKU, STORE_ID:Int64, STOCK_DT:DateTime, ON_HAND:Int64").rename("ON_HAND", "On Hand")).
 		measure("Units on Hand", "CALCULATE ( SUM ( Stock[On Hand] ), LASTDATE ( Stock[STOCK_DT] ) )")
-	// One small table was overlooked in the move.
-	moved.load("Reorder Levels", fromTeradata(d.from.teradata, "INV", "REORDER_LEVEL").keep("SKU, MIN_UNITS:Int64")).
+	// Somebody has just added a small table from the old platform.
+	moved.Modified = d.ago(6, "Stock Cover")
+	moved.load(relapseTable, fromTeradata(d.from.teradata, "INV", "REORDER_LEVEL").keep("SKU, MIN_UNITS:Int64")).
 		measure("Shortfall", "MAX ( 0, SUM ( 'Reorder Levels'[MIN_UNITS] ) - [Units on Hand] )")
 	i.report("Stock Cover", moved.Ref, 6, 28)
 }
