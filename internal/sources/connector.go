@@ -98,6 +98,23 @@ func generic(connector string) bool {
 	return slices.Contains([]string{"odbc", "oledb", "adonet", "extension", "unknown", ""}, connector)
 }
 
+// hostedOn recognises by its address a platform that is often reached through another's connector.
+func hostedOn(connector, server string) bool {
+	switch connector {
+	case "synapse":
+		return strings.Contains(server, ".azuresynapse.")
+	case "databricks":
+		return strings.Contains(server, "databricks.")
+	case "redshift":
+		return strings.Contains(server, ".redshift")
+	case "snowflake":
+		return strings.Contains(server, ".snowflakecomputing.")
+	case "dataverse":
+		return strings.Contains(server, ".crm") && strings.Contains(server, ".dynamics.")
+	}
+	return false
+}
+
 // byLocation reports whether a connector's sources are named by a URL or path.
 func byLocation(connector string) bool {
 	return slices.Contains([]string{"web", "file", "sharepoint", "adls", "blob", "hdfs", "odata", "salesforce", "azuretables", "googlesheets"}, connector)

@@ -38,7 +38,7 @@ func (n *Names) selection(p Params) selection {
 
 // words splits at spaces and commas, except the comma before a port.
 func words(text string) (all []string) {
-	for _, field := range strings.Fields(text) {
+	for field := range strings.FieldsSeq(text) {
 		for i, word := range strings.Split(field, ",") {
 			if _, err := strconv.Atoi(word); err == nil && i > 0 && len(all) > 0 {
 				all[len(all)-1] += "," + word
@@ -80,7 +80,7 @@ func (s selection) is(t term, src *source) bool {
 	if t.connector == src.Connector && (!src.inward || t.connector == "dataflow") {
 		return true
 	}
-	if t.connector == "odbc" && src.DSN != "" {
+	if t.connector == "odbc" && src.DSN != "" || hostedOn(t.connector, src.Server) {
 		return true
 	}
 	return t.server && (!src.fabric && s.names.SameServer(t.typed, src.Server) || src.hasDSN(t.typed))

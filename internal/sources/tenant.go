@@ -132,9 +132,11 @@ func (t *tenant) walk(roots []*node, deleted bool, next func(*node) []*node, met
 	for _, root := range roots {
 		meet(root, nil)
 	}
-	for i := 0; i < len(found); i++ {
-		for _, n := range next(found[i]) {
-			meet(n, found[i])
+	for done := 0; done < len(found); {
+		from := found[done]
+		done++
+		for _, n := range next(from) {
+			meet(n, from)
 		}
 	}
 	return found
