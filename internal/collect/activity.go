@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/ingest"
+	"github.com/headwater-bi/headwater/internal/microsoft"
 	"github.com/headwater-bi/headwater/internal/microsoft/powerbi"
 	"github.com/headwater-bi/headwater/internal/store"
 )
@@ -21,6 +23,7 @@ const (
 	mostDays = 366
 	// failedDaysInARow is when the service is taken to be down.
 	failedDaysInARow = 3
+	readFailed       = "reading it failed: "
 )
 
 // window is part of one day, being read. It is the bookmark that lets a rerun go on in mid-day.
@@ -105,10 +108,14 @@ func (f *follower) follow(ctx context.Context) error {
 		case errors.Is(err, powerbi.ErrWindowRefused) && time.Since(date) >= (estate.ServiceKeepsDays-1)*day:
 			err = f.lose(ctx, date)
 		case !hopeless(err):
-			f.faults, inARow = f.faults+1, inARow+1
+			f.faults++
+			// A day that is refused, or that failed before, must not keep newer ones from being read.
+			if errors.Is(err, microsoft.ErrUnavailable) && !strings.HasPrefix(f.ledger[date].Reason, readFailed) {
+				inARow++
+			}
 			f.gap("activity_failed", "", "The activity of %s could not be read in full, and will be tried again: %s.", date.Format(time.DateOnly), explain(err))
-			if inARow < failedDaysInARow {
-				err = f.events.MarkDay(ctx, date, estate.DayPartial, f.ledger[date].Through, explain(err))
+			if marked := f.events.MarkDay(ctx, date, estate.DayPartial, f.readThrough(date), readFailed+explain(err)); marked != nil || inARow < failedDaysInARow {
+				err = marked
 			}
 		}
 		if err != nil {
@@ -117,6 +124,14 @@ func (f *follower) follow(ctx context.Context) error {
 	}
 	f.Watcher.Progress(Activity, "day", len(due), len(due))
 	return nil
+}
+
+// readThrough is how far the service has been read. A file's last event says nothing of the hours before it.
+func (f *follower) readThrough(date time.Time) time.Time {
+	if known := f.ledger[date]; !known.Imported {
+		return known.Through
+	}
+	return time.Time{}
 }
 
 // lose leaves a day that has some events as partial, since they still count.
@@ -152,8 +167,10 @@ func (f *follower) dueDays(ctx context.Context) ([]time.Time, error) {
 	var due []time.Time
 	for date := first; !date.After(today); date = date.Add(day) {
 		// A file is not known to hold its whole day, so the service is asked while it still can be.
-		known := f.ledger[date]
-		if known.State != estate.DayUnavailable && known.State != estate.DayPruned && (known.State != estate.DayComplete || known.Imported) {
+		switch known := f.ledger[date]; {
+		case known.State == estate.DayPruned, known.State == estate.DayComplete && !known.Imported:
+		case known.State == estate.DayUnavailable && today.Sub(date) >= estate.ServiceKeepsDays*day:
+		default:
 			due = append(due, date)
 		}
 	}
@@ -173,7 +190,7 @@ func (f *follower) readDay(ctx context.Context, date time.Time) error {
 		}
 	}
 	fresh := window{From: date, To: end, Began: time.Now().UTC()}
-	if through := f.ledger[date].Through; through.After(date.Add(eventLag)) {
+	if through := f.readThrough(date); through.After(date.Add(eventLag)) {
 		fresh.From = through.Add(-eventLag) // events turn up late, so the last hours are read again
 	}
 	err = f.readWindow(ctx, date, fresh)
@@ -192,11 +209,13 @@ func (f *follower) readWindow(ctx context.Context, date time.Time, w window) err
 		if err != nil {
 			return err
 		}
-		added, err := f.events.AddPage(ctx, page.Body)
-		if err != nil {
-			return err
+		if page.Events > 0 {
+			added, err := f.events.AddPage(ctx, page.Body)
+			if err != nil {
+				return err
+			}
+			f.added += added
 		}
-		f.added += added
 		if w.Token = page.Next; w.Token != "" {
 			if err := f.bookmark.Save(ctx, w); err != nil {
 				return err

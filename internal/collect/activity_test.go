@@ -10,6 +10,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/collect"
 	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/ingest"
 	"github.com/headwater-bi/headwater/internal/simulator"
 	"github.com/headwater-bi/headwater/internal/simulator/company"
 )
@@ -107,6 +108,32 @@ func TestADayCutShortIsPartialWarnedOfAndRefilled(t *testing.T) {
 		if result := w.collect(); hasGap(result.Gaps, "activity_expiring") || len(w.windowStarts()) != 2 {
 			t.Errorf("got %+v", result)
 		}
+		same(t, "calendar", strings.Repeat("c", 27)+"p", w.calendar())
+	})
+}
+
+func TestAFileOfTodayDoesNotStandInForTheHoursBeforeIt(t *testing.T) {
+	activityOf(t, simulator.Options{}, func(w *world) {
+		file := strings.NewReader(`[{"Id":"late","CreationTime":"2026-03-10T11:50:00","Activity":"GetGroups"}]`)
+		must(w.Import(w.Context(), ingest.Request{Paths: []string{"-"}, Stdin: file}))
+		w.expect(collect.Done, collect.Request{Days: 1})
+		same(t, "windows", []string{"2026-03-10T00:00"}, w.windowStarts())
+	})
+}
+
+func TestRefusedDaysHoldUpNoOthersAndAreAskedForAgain(t *testing.T) {
+	activityOf(t, simulator.Options{}, func(w *world) {
+		healthy := w.transport
+		w.transport = rewrite{healthy, func(r *http.Request) (int, string) {
+			if from := r.URL.Query().Get("startDateTime"); from != "" && from < "'2026-02-16" {
+				return http.StatusBadRequest, ""
+			}
+			return 0, ""
+		}}
+		w.expect(collect.Partial, collect.Request{})
+		same(t, "calendar", "upppp"+strings.Repeat("c", 22)+"p", w.calendar())
+		w.transport = healthy
+		w.collect()
 		same(t, "calendar", strings.Repeat("c", 27)+"p", w.calendar())
 	})
 }

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,6 +82,8 @@ type fetcher struct {
 	*run
 	name                         string
 	entries, items, left, faults int
+	// everAnswered is true if the call being made has worked in an earlier run.
+	everAnswered bool
 	// apps holds the ids from the list of apps.
 	apps []string
 }
@@ -174,10 +177,12 @@ func (f *fetcher) eachItem(ctx context.Context, call itemCall) (err error) {
 	if refusals == nil {
 		refusals = map[string]time.Time{}
 	}
-	if err := f.askAbout(ctx, call, due, refusals); err != nil {
+	err = f.askAbout(ctx, call, due, refusals)
+	// A fault of the call as a whole says nothing against the items that met it.
+	if errors.Is(err, microsoft.ErrNotAuthorized) || errors.Is(err, microsoft.ErrNotFound) {
 		return err
 	}
-	return bookmark.Save(ctx, refusals)
+	return cmp.Or(err, bookmark.Save(ctx, refusals))
 }
 
 // askAbout notes the items that the service refuses, so that they do not head the queue in every run.
@@ -201,6 +206,7 @@ func (f *fetcher) askAbout(ctx context.Context, call itemCall, due []string, ref
 		switch {
 		case hopeless(err) && !denied,
 			denied && !succeeded && inARow == min(failuresInARow, len(due)),
+			errors.Is(err, microsoft.ErrNotFound) && !succeeded && !f.everAnswered && inARow == min(4*failuresInARow, len(due)),
 			!refused(err) && inARow >= failuresInARow:
 			return err
 		}
@@ -225,7 +231,7 @@ func (f *fetcher) dueItems(ctx context.Context, call itemCall, refusals map[stri
 	if err != nil {
 		return nil, err
 	}
-	if asked == nil {
+	if f.everAnswered = len(asked) > 0; asked == nil {
 		asked = map[string]time.Time{}
 	}
 	maps.Copy(asked, refusals)

@@ -97,6 +97,7 @@ func (s *sweep) sweep(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	s.scans.failedBefore = s.progress.Retry
 	failures, err := s.scans.scanAll(ctx, todo, s.progress.Open.Began)
 	if err != nil {
 		return err
@@ -167,6 +168,10 @@ func (s *sweep) list(ctx context.Context) error {
 		s.scope, stored = among(chosen, listed), among(stored, chosen)
 		for _, id := range slices.DeleteFunc(chosen, func(id string) bool { return holds(listed, id) }) {
 			s.gap("unknown_workspace", id, "The workspace %s was asked for, but the tenant has no such id.", id)
+			// One that was stored has been deleted, which is news and not a fault.
+			if !slices.Contains(stored, id) {
+				s.scans.faults++
+			}
 		}
 	}
 	absent, err := view.ByID(ctx, slices.DeleteFunc(stored, func(id string) bool { return holds(listed, id) }))
@@ -215,7 +220,7 @@ func (s *sweep) outstanding(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The service need not list a new or restored workspace as changed.
+	// The service need not list a new or restored workspace as changed, and knows nothing of what files have overwritten.
 	unknown, err := s.state.Unseen(ctx, s.scope, time.Time{})
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package collect_test
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"runtime"
 	"slices"
@@ -97,6 +98,7 @@ func TestOnlyTheFullListShowsADeletion(t *testing.T) {
 	inventoryOf(t, 10, simulator.Options{}, func(w *world, ids []string) {
 		w.collect()
 		time.Sleep(time.Hour)
+		gone := w.tenant.Workspace(ids[0]).Name
 		w.cloud.Change(func(c *company.Tenant) {
 			c.PurgeWorkspace(ids[0])
 			c.AddWorkspace("Quietly restored", c.People[0], start.Add(-50*day))
@@ -105,6 +107,9 @@ func TestOnlyTheFullListShowsADeletion(t *testing.T) {
 		if all := len(w.list(catalog.ListParams{Kind: "workspace", All: true}).Rows); w.workspaces() != 10 || all != 11 {
 			t.Errorf("%d live workspaces of %d", w.workspaces(), all)
 		}
+		w.cloud.Change(func(c *company.Tenant) { c.AddWorkspace(gone, c.People[0], start.Add(-50*day)) })
+		w.collect()
+		same(t, "once it is restored", 11, w.workspaces())
 		w.transport = rewrite{w.transport, func(r *http.Request) (int, string) {
 			if strings.HasSuffix(r.URL.Path, "/modified") {
 				return http.StatusOK, `[]`
@@ -112,7 +117,34 @@ func TestOnlyTheFullListShowsADeletion(t *testing.T) {
 			return 0, ""
 		}}
 		w.expect(collect.Failed, collect.Request{})
-		same(t, "after an empty list", 10, w.workspaces())
+		same(t, "after an empty list", 11, w.workspaces())
+	})
+}
+
+func TestWhatAFileOverwroteIsScannedAgain(t *testing.T) {
+	inventoryOf(t, 3, simulator.Options{}, func(w *world, ids []string) {
+		w.collect()
+		time.Sleep(time.Hour)
+		stale := strings.NewReader(`{"id":"` + ids[0] + `","name":"Stale","reports":[]}`)
+		must(w.Import(w.Context(), ingest.Request{Paths: []string{"-"}, Stdin: stale}))
+		time.Sleep(time.Hour)
+		w.collect()
+		same(t, "reports", 3, len(w.list(catalog.ListParams{Kind: "report"}).Rows))
+	})
+}
+
+func TestAWorkspaceThatBreaksTheServiceIsIsolatedInTheSecondRun(t *testing.T) {
+	inventoryOf(t, 120, simulator.Options{}, func(w *world, ids []string) {
+		w.transport = rewrite{w.transport, func(r *http.Request) (int, string) {
+			if strings.HasSuffix(r.URL.Path, "/getInfo") && strings.Contains(string(must(io.ReadAll(must(r.GetBody())))), ids[7]) {
+				return http.StatusInternalServerError, ""
+			}
+			return 0, ""
+		}}
+		w.expect(collect.Partial, collect.Request{})
+		time.Sleep(time.Hour)
+		w.expect(collect.Partial, collect.Request{})
+		same(t, "stored", 119, w.workspaces())
 	})
 }
 
@@ -254,7 +286,7 @@ func TestChosenWorkspacesLeaveTheRestAlone(t *testing.T) {
 		w.scanned()
 		time.Sleep(time.Hour)
 		w.Settings.Collect.Workspaces = []string{strings.ToUpper(ids[2]), "no-such-id"}
-		result := w.collect()
+		result := w.expect(collect.Partial, collect.Request{})
 		same(t, "scanned", []string{ids[2]}, w.scanned())
 		if w.workspaces() != 10 || !hasGap(result.Gaps, "unknown_workspace") || !hasGap(w.list(catalog.ListParams{}).Gaps, store.Limited) {
 			t.Errorf("%d workspaces, with %v", w.workspaces(), result.Gaps)

@@ -23,12 +23,17 @@ const (
 	scansAtOnce = 16
 	// resultsAtOnce bounds memory: a result is held whole from fetching until it is stored.
 	resultsAtOnce = 3
-	scanDeadline  = 2 * time.Hour
+	scanDeadline  = time.Hour
+	// slowScan is when a scan has run long enough to be mentioned.
+	slowScan = 15 * time.Second
 	// hopelessAfter is more failures in a row than isolating a bad workspace in every running batch can cause.
 	hopelessAfter = scansAtOnce * 10
 )
 
-var errScanFailed = errors.New("the scan failed")
+var (
+	errScanFailed = errors.New("the scan failed")
+	errScanStuck  = fmt.Errorf("%w to finish within an hour", errScanFailed)
+)
 
 // started is a scan that the service is running, kept so that a rerun can fetch it.
 type started struct {
@@ -45,6 +50,8 @@ type scans struct {
 	// running is guarded by saving.
 	running map[string]started
 	why     string
+	// failedBefore holds the workspaces that the last pass could not scan.
+	failedBefore map[string]string
 
 	tallies sync.Mutex
 	// failures maps a workspace to why it could not be scanned.
@@ -91,13 +98,14 @@ func (s *scans) scanAll(ctx context.Context, ids []string, passBegan time.Time) 
 func (s *scans) scan(ctx context.Context, batch started, scanID string) error {
 	left, err := s.attempt(ctx, batch, scanID)
 	// A lost scan says nothing about its workspaces, and one alone deserves a second try before it is blamed.
-	if err != nil && !hopeless(err) && (errors.Is(err, powerbi.ErrScanGone) || len(left) == 1) {
+	if err != nil && !hopeless(err) && (errors.Is(err, powerbi.ErrScanGone) || len(left) == 1 && !slow(err)) {
 		left, err = s.attempt(ctx, started{Workspaces: left}, "")
 	}
 	switch {
 	case err == nil || hopeless(err):
 		return err
-	case len(left) == 1 || errors.Is(err, microsoft.ErrUnavailable):
+	// Halving through slow failures takes long, so it waits until a second run shows that they are not passing.
+	case len(left) == 1, slow(err) && !slices.ContainsFunc(left, func(id string) bool { return s.failedBefore[id] != "" }):
 		s.giveUp(left, err)
 		return nil
 	}
@@ -106,6 +114,10 @@ func (s *scans) scan(ctx context.Context, batch started, scanID string) error {
 		return err
 	}
 	return s.scan(ctx, started{Workspaces: left[half:]}, "")
+}
+
+func slow(err error) bool {
+	return errors.Is(err, microsoft.ErrUnavailable) || errors.Is(err, errScanStuck)
 }
 
 // attempt scans a batch once, or picks up the scan of an earlier run. It returns the workspaces not stored.
@@ -156,7 +168,9 @@ func (r *run) await(ctx context.Context, scanID string) error {
 		case status.Failed():
 			return fmt.Errorf("%w (%s)", errScanFailed, cmp.Or(status.Problem, "the service gave no reason"))
 		case time.Now().After(deadline):
-			return fmt.Errorf("%w: it was still %q after %s", errScanFailed, status.Status, scanDeadline)
+			return fmt.Errorf("%w (its status was %q)", errScanStuck, status.Status)
+		case time.Until(deadline) < scanDeadline-slowScan:
+			r.Watcher.Waiting(microsoft.Wait{What: "scans", Why: "the service is still working on them; that is the longest they are given", Until: deadline})
 		}
 	}
 }

@@ -98,6 +98,9 @@ func parseEvidence(s store.Subject, packed store.Packed) (*scan.Workspace, error
 
 func (d *derivation) reconcile(id string, stored []*store.Item, now *scan.Workspace) error {
 	if now != nil && now.Silent && len(stored) > 0 {
+		if len(stored) > 1 {
+			d.skipped = append(d.skipped, skippedIn{id, scan.Skipped{Place: "its items", Reason: "the record does not list them, so those stored are kept"}})
+		}
 		return nil
 	}
 	before := make(map[itemKey]*store.Item, len(stored))

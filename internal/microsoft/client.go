@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -50,10 +51,11 @@ type Options struct {
 
 // Client makes calls to one tenant. It is safe for concurrent use.
 type Client struct {
-	opts     Options
-	pacer    *pacer
-	patience time.Duration
-	maxBody  int64
+	successes *atomic.Int64
+	opts      Options
+	pacer     *pacer
+	patience  time.Duration
+	maxBody   int64
 }
 
 // New checks the options and returns a Client. It makes no call.
@@ -79,7 +81,7 @@ func New(opts Options) (*Client, error) {
 	opts.HeaderTimeout = cmp.Or(opts.HeaderTimeout, time.Minute)
 	opts.IdleTimeout = cmp.Or(opts.IdleTimeout, time.Minute)
 	opts.UserAgent = cmp.Or(opts.UserAgent, "headwater")
-	return &Client{opts: opts, pacer: newPacer(opts.Share, opts.Ledger), patience: throttleBudget, maxBody: MaxBody}, nil
+	return &Client{successes: new(atomic.Int64), opts: opts, pacer: newPacer(opts.Share, opts.Ledger), patience: throttleBudget, maxBody: MaxBody}, nil
 }
 
 // WaitingAtMost returns a Client that shares c's quotas, but whose calls return

@@ -1,6 +1,7 @@
 package microsoft
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -25,8 +26,11 @@ type exchange struct {
 	meter   *meter
 
 	failures, throttles, expiries int
-	refused                       bool          // the last attempt was refused, and its token discarded
-	waited                        time.Duration // for quota and throttles
+	// excused counts the failures that other calls' successes, last seen at seenSuccesses, have let off.
+	excused       int
+	seenSuccesses int64
+	refused       bool          // the last attempt was refused, and its token discarded
+	waited        time.Duration // for quota and throttles
 }
 
 func (e *exchange) run(ctx context.Context) ([]byte, error) {
@@ -37,7 +41,8 @@ func (e *exchange) run(ctx context.Context) ([]byte, error) {
 		}
 		body, f := e.attempt(ctx, token)
 		if f == nil {
-			return body, nil
+			e.successes.Add(1)
+			return withoutToken(body, token), nil
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -46,6 +51,15 @@ func (e *exchange) run(ctx context.Context) ([]byte, error) {
 			return nil, err
 		}
 	}
+}
+
+// withoutToken covers a short reply, such as a scan's status, that quotes the request in an error.
+func withoutToken(body []byte, token string) []byte {
+	const shortReply, shortestToken = 16 << 10, 8
+	if len(body) > shortReply || len(token) < shortestToken {
+		return body
+	}
+	return bytes.ReplaceAll(body, []byte(token), []byte("[hidden]"))
 }
 
 // admit waits for room in the quota, then gets a token, then counts the call.
@@ -143,7 +157,10 @@ func (e *exchange) renew(ctx context.Context, f *fault, token string, refusedBef
 
 // pause counts a failure and backs off, or gives up after too many.
 func (e *exchange) pause(ctx context.Context, f *fault) error {
-	if e.failures++; e.failures == maxFailures {
+	// While other calls get through, the service is only unreliable, and as many tries again are worth making.
+	if seen := e.successes.Load(); seen != e.seenSuccesses && e.failures > 0 && e.excused < maxFailures {
+		e.excused, e.seenSuccesses = e.excused+1, seen
+	} else if e.failures, e.seenSuccesses = e.failures+1, seen; e.failures == maxFailures {
 		return f.report(e.call, ErrUnavailable)
 	}
 	return e.wait(ctx, Wait{e.call.Quota.Name, Retrying, time.Now().Add(retryPause(e.failures))})

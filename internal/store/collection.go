@@ -65,12 +65,12 @@ func (b Bookmark[T]) Save(ctx context.Context, value T) error {
 	})
 }
 
-// Unseen returns those of the workspaces that have not been seen since a time, in their order.
+// Unseen returns those of the workspaces that have not been scanned since a time, in their order.
 func (c *Collection) Unseen(ctx context.Context, ids []string, since time.Time) ([]string, error) {
 	var unseen []string
 	for len(ids) > 0 {
 		chunk := ids[:min(len(ids), 5000)]
-		seen, err := c.store.seenSince(ctx, c.tenant, chunk, since)
+		seen, err := c.store.setOf(ctx, seenSince+" AND from_file = 0", chunk, c.tenant, toMillis(since))
 		if err != nil {
 			return nil, err
 		}
@@ -84,10 +84,8 @@ func (c *Collection) Unseen(ctx context.Context, ids []string, since time.Time) 
 	return unseen, nil
 }
 
-func (s *Store) seenSince(ctx context.Context, tenant int, ids []string, since time.Time) (map[string]bool, error) {
-	// "+ 0" keeps the plan off the index by age.
-	return s.setOf(ctx, `SELECT workspace_id FROM sightings WHERE workspace_id IN ? AND tenant + 0 = ? AND seen_at >= ?`, ids, tenant, toMillis(since))
-}
+// "+ 0" keeps the plan off the index by age.
+const seenSince = `SELECT workspace_id FROM sightings WHERE workspace_id IN ? AND tenant + 0 = ? AND seen_at >= ?`
 
 // MostDependedOn visits the ids of the ordinary items of a kind, those with the most
 // direct dependants first, and then the endorsed. visit must not use the store.

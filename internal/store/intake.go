@@ -196,6 +196,11 @@ func (in *Intake) replaceEvidence(tx *transaction, subjects []Subject) error {
 		}
 		if s.Hash != "" {
 			rows = append(rows, s.ID, in.Head.tenant, string(s.Kind), in.next(), forever, s.Hash)
+			continue
+		}
+		// Forgetting what is gone makes a collection scan it if it comes back.
+		if err := tx.exec(`DELETE FROM sightings WHERE workspace_id = ? AND tenant = ?`, s.ID, in.Head.tenant); err != nil {
+			return err
 		}
 	}
 	return tx.insert("evidence (id, tenant, kind, valid_from, valid_to, hash)", "", rows)

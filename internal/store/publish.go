@@ -32,7 +32,7 @@ func (in *Intake) KnownBytes(ctx context.Context, rawHash string) (Sighting, boo
 // Observation is one look at a tenant.
 type Observation struct {
 	At time.Time
-	// Began is when the workspaces were seen, if that was before At.
+	// Began is when a collected scan saw its workspaces. It is zero for files.
 	Began time.Time
 	Seen  []Sighting
 	// Whole says that the look included a complete listing of the tenant.
@@ -50,7 +50,7 @@ func (o Observation) seenAt() int64 {
 
 // SeenSince returns those of the workspaces that have been seen at or after a time.
 func (in *Intake) SeenSince(ctx context.Context, ids []string, since time.Time) (map[string]bool, error) {
-	return in.store.seenSince(ctx, in.Head.tenant, ids, since)
+	return in.store.setOf(ctx, seenSince, ids, in.Head.tenant, toMillis(since))
 }
 
 // Confirm records that workspaces were unchanged at a time, without a scan of them.
@@ -139,11 +139,11 @@ func (in *Intake) recordSightings(ctx context.Context, o Observation) error {
 	for chunk := range slices.Chunk(o.Seen, sightingsPerSlice) {
 		var rows []any
 		for _, s := range chunk {
-			rows = append(rows, s.WorkspaceID, in.Head.tenant, s.RawHash, s.Hash, o.seenAt())
+			rows = append(rows, s.WorkspaceID, in.Head.tenant, s.RawHash, s.Hash, o.seenAt(), toFlag(o.Began.IsZero()))
 		}
 		err := in.store.write(ctx, func(tx *transaction) error {
-			return tx.insert("sightings (workspace_id, tenant, raw_hash, hash, seen_at)", `ON CONFLICT (workspace_id, tenant)
-				DO UPDATE SET raw_hash = excluded.raw_hash, hash = excluded.hash, seen_at = excluded.seen_at`, rows)
+			return tx.insert("sightings (workspace_id, tenant, raw_hash, hash, seen_at, from_file)", `ON CONFLICT (workspace_id, tenant)
+				DO UPDATE SET raw_hash = excluded.raw_hash, hash = excluded.hash, seen_at = excluded.seen_at, from_file = excluded.from_file`, rows)
 		})
 		if err != nil {
 			return err

@@ -25,7 +25,7 @@ type Workspace struct {
 	Items []estate.Item
 	// Gone means that the service reports the workspace as deleted. It may still list its items.
 	Gone bool
-	// Silent means that the record has no state, type or list of items, and so shows nothing to be gone.
+	// Silent means that the record has no list of items, and either no state or type or a retrieval problem. It shows nothing to be gone.
 	Silent  bool
 	Skipped []Skipped
 }
@@ -46,7 +46,7 @@ func ParseWorkspace(evidence jsondoc.Valid) (*Workspace, error) {
 	defer doc.Release()
 	root := doc.Root()
 	w := &Workspace{Self: workspaceItem(root)}
-	w.Silent = w.Self.State == "" && w.Self.Type == ""
+	w.Silent = w.Self.State == "" && w.Self.Type == "" || w.Self.SchemaProblem != "" && !isGone(w.Self.State)
 	var records []itemRecord
 	for key, value := range root.Members() {
 		if holdsItems(key, value) {

@@ -31,3 +31,6 @@ CREATE TABLE blind_spots (
     ended_at BIGINT NOT NULL
 );
 CREATE INDEX blind_spots_by_end ON blind_spots (tenant, ended_at);
+
+-- What came from a file may be older than its date says, so a collection scans it again.
+ALTER TABLE sightings ADD COLUMN from_file INTEGER NOT NULL DEFAULT 1;
