@@ -13,7 +13,7 @@ func (e *evaluator) call(function value, args arguments) value {
 	case *closure:
 		return e.invoke(f, args)
 	case *builtin:
-		return e.callBuiltin(f.Name, args)
+		return e.callBuiltin(f, args)
 	case *choice:
 		return e.each(f, func(option value) value { return e.call(option, args) })
 	case *place:
@@ -77,20 +77,21 @@ func (e *evaluator) transform(f, argument value) value {
 	return e.call(f, arguments{argument})
 }
 
-func (e *evaluator) callBuiltin(name string, args arguments) value {
+func (e *evaluator) callBuiltin(b *builtin, args arguments) value {
+	name := b.Name
 	if f := libraryFunction(name); f != nil {
 		return f(e, args)
 	}
 	namespace, _, dotted := strings.Cut(name, ".")
 	switch {
 	case namespace == "Table" || namespace == "Cube":
-		return e.opaque(e.gap(GapStep, "what "+name+" does to columns is not known"), args)
+		return e.unknownStep(name, args)
 	case inLibrary(name):
 		return e.compute(name, args)
 	case name == "Expression.Evaluate" || namespace == "R" || namespace == "Python":
 		return e.opaque(e.blind(GapCode, name+" runs code that is not followed"), args)
 	case !dotted || len(e.at.scope.script.errors) > 0 && findConnector(name) == nil:
-		return e.opaque(e.undefined(name), args)
+		return e.opaque(e.undefined(name, e.siteOf(b)), args)
 	}
 	c := findConnector(name)
 	if c == nil && slices.ContainsFunc(args, isTable) {
@@ -129,6 +130,10 @@ func (e *evaluator) compute(name string, args arguments) value {
 		d.text = tameHole
 	}
 	return d
+}
+
+func (e *evaluator) unknownStep(name string, args arguments) value {
+	return e.opaque(e.gap(GapStep, "what "+name+" does to columns is not known"), args)
 }
 
 // opaque stands for a step that may do anything with its arguments.

@@ -33,7 +33,13 @@ var columnCases = []struct{ name, text, column, want string }{
 	{"sheet", `Table.PromoteHeaders(Excel.Workbook(File.Contents("f")){[Item="S"]}[Data])`, "x", "S.x"},
 	{"packed file", `Table.PromoteHeaders(Csv.Document(Binary.Decompress(File.Contents("f"), Compression.GZip)))`, "x", ".x"},
 	{"field of JSON in a column", `Table.ExpandRecordColumn(Table.TransformColumns(A, {"j", Json.Document}), "j", {"x"})`, "x", "f(A.j)"},
-	{"opaque step", `Table.TransformColumnNames(Table.SelectColumns(A, "x"), Text.Upper)`, "X", "f(A.x)?"},
+	{"opaque step", `Table.TransformColumnNames(Table.SelectColumns(A, "x"), Text.Reverse)`, "X", "f(A.x)?"},
+	{"names in upper case", `Table.TransformColumnNames(Table.RenameColumns(A, {"x", "y"}), Text.Upper)`, "Y", "A.x"},
+	{"a name that a renaming cannot give", `Table.TransformColumnNames(A, Text.Upper)`, "x", ""},
+	{"prefixed", `Table.PrefixColumns(A, "p")`, "p.x", "A.x"},
+	{"either name before a replacement", `Table.TransformColumnNames(A, each Text.Replace(_, " ", "_"))`, "a_b", "A.a b? A.a_b?"},
+	{"a name that cannot be worked back", `Table.TransformColumnNames(Table.PrefixColumns(A, "p"), Text.Upper)`, "P.X", "A.?"},
+	{"prefixed, then expanded", `Table.ExpandTableColumn(Table.PrefixColumns(Table.NestedJoin(A, "k", B, "k", "n"), "p"), "p.n", {"x"})`, "x", "B.x"},
 }
 
 func TestColumnOrigins(t *testing.T) {
@@ -101,6 +107,35 @@ func TestDrop(t *testing.T) {
 		if got := showEffect(model(c.text).Trace("Q").Drop(named("A"), "x")); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
+	}
+}
+
+func TestDropThroughARenamingOfAllColumns(t *testing.T) {
+	for _, c := range []struct{ step, dropped, name string }{
+		{`Table.TransformColumnNames(A, Text.Upper)`, "Discount", "DISCOUNT"},
+		{`Table.TransformColumnNames(A, Text.Lower)`, "Discount", "discount"},
+		{`Table.TransformColumnNames(A, Text.Proper)`, "net_PRICE", "Net_Price"},
+		{`Table.TransformColumnNames(A, Text.Trim)`, " Discount ", "Discount"},
+		{`Table.TransformColumnNames(A, Text.Clean)`, "Dis\ncount", "Discount"},
+		{`Table.TransformColumnNames(A, each Text.Replace(_, " ", "_"))`, "Net Price", "Net_Price"},
+		{`Table.TransformColumnNames(A, (n) => Text.Upper(Text.Replace(n, " ", "")))`, "Net Price", "NETPRICE"},
+		{`Table.TransformColumnNames(Table.RenameColumns(A, {"x", "y"}, MissingField.Ignore), Text.Upper)`, "x", "Y"},
+		{`Table.PrefixColumns(A, "p")`, "Discount", "p.Discount"},
+	} {
+		r := model(`Table.SelectRows(` + c.step + `, each [` + c.name + `] > 0)`).Trace("Q")
+		if got := showEffect(r.Drop(named("A"), c.dropped)); got != "fails rows -"+c.name || !r.Resolved || len(r.Gaps) > 0 {
+			t.Errorf("%s: got %q, with gaps %v", c.step, got, r.Gaps)
+		}
+		if e := r.Drop(named("A"), "Other"); e.Fails != No || e.Rows != No {
+			t.Errorf("%s: another column gives %q", c.step, showEffect(e))
+		}
+	}
+}
+
+func TestDropHeedsNoCaseBeforeARenaming(t *testing.T) {
+	r := model(`Table.SelectColumns(Table.TransformColumnNames(A, each Text.Replace(_, " ", "")), "NetPrice")`).Trace("Q")
+	if got := showEffect(r.Drop(named("A"), "net price")); got != "fails -NetPrice" {
+		t.Error(got)
 	}
 }
 

@@ -213,6 +213,9 @@ func (d *dropper) vanishes(t *table, name string) Certainty {
 	if c != nil && !c.inPlace {
 		gone = d.goesWith(c.value)
 	}
+	if t.renaming != nil {
+		gone = d.vanishesRenamed(t, name)
+	}
 	keptAsNull := t.missing == nulled && slices.Contains(t.named, name)
 	if (c == nil || c.inPlace || c.fallback) && t.passes(name) && !keptAsNull {
 		gone = max(gone, d.vanishesAbove(t, name).atMostPossibly(c != nil && c.fallback))

@@ -19,6 +19,8 @@ type evaluator struct {
 	depth    int
 	// calls are the functions being run, outermost first.
 	calls []*m.Function
+	// written holds the sites of the names that may turn out to be undefined.
+	written map[*builtin]site
 	turn
 }
 
@@ -234,7 +236,7 @@ func (e *evaluator) target(n m.Node, in env) value {
 	if row, ok := e.local("_", false, in); ok {
 		return row
 	}
-	return e.unknown(e.undefined("_"))
+	return e.unknown(e.undefined("_", e.at))
 }
 
 func (e *evaluator) let(n *m.LetExpr, in env) value {

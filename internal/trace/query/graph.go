@@ -21,6 +21,8 @@ type table struct {
 	hidden []string
 	// named are the columns of the only input that the step asks for by name.
 	named []string
+	// renaming gives every column of the only input a new name.
+	renaming *renaming
 	// fill is what columns of unknown names are made from.
 	fill value
 	// rows decide which rows there are. needs must merely evaluate.
@@ -128,7 +130,7 @@ func (t *table) column(name string) *column {
 // passes reports whether a column that the table does not define can come from further up.
 func (t *table) passes(name string) bool {
 	hidden := slices.ContainsFunc(t.hidden, func(h string) bool { return t.sameName(h, name) })
-	return !hidden && (!t.only || slices.Contains(t.named, name))
+	return !hidden && t.renaming == nil && (!t.only || slices.Contains(t.named, name))
 }
 
 // size is the cost of looking a name up.

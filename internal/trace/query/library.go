@@ -55,6 +55,10 @@ func tableFunction(name string) function {
 		return (*evaluator).removeColumns
 	case "RenameColumns":
 		return (*evaluator).renameColumns
+	case "TransformColumnNames":
+		return (*evaluator).transformColumnNames
+	case "PrefixColumns":
+		return (*evaluator).prefixColumns
 	case "ReorderColumns", "AddKey", "ExpandListColumn":
 		return (*evaluator).nameColumns
 	case "TransformColumnTypes", "ReplaceErrorValues":

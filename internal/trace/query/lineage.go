@@ -83,6 +83,8 @@ type solver struct {
 	columns  map[columnKey][]strand
 	values   map[value][]strand
 	presence map[columnKey]Certainty
+	// renamed holds the names that go into each renaming, and what they become.
+	renamed map[*table][]namePair
 }
 
 type columnKey struct {
@@ -118,6 +120,8 @@ func (s *solver) has(t *table, name string) Certainty {
 		has = Possibly
 	case c != nil:
 		has = Certainly
+	case t.renaming != nil:
+		has = s.hasRenamed(t, name)
 	case !t.passes(name):
 	case t.missing != ignored && slices.Contains(t.named, name):
 		has = Certainly
@@ -168,7 +172,10 @@ func (s *solver) column(t *table, name string) []strand {
 	if (c == nil || c.fallback) && t.passes(name) {
 		strands = s.merge(strands, s.handedOn(t, name), c == nil, false)
 	}
-	step, named := t.at.step(), c != nil || t.source != nil || t.opaque || slices.Contains(t.named, name)
+	if t.renaming != nil {
+		strands = s.renamedColumn(t, name)
+	}
+	step, named := t.at.step(), c != nil || t.renaming != nil || t.source != nil || t.opaque || slices.Contains(t.named, name)
 	for i := range strands {
 		if named {
 			strands[i].trail = strands[i].trail.then(step)
@@ -265,8 +272,11 @@ func (s *solver) names(root *table) []string {
 		for _, c := range t.columns {
 			add(c.name)
 		}
+		for _, pair := range s.namePairs(t) {
+			add(pair.after)
+		}
 		for _, input := range t.inputs {
-			if !t.only && !seen[input] {
+			if !t.only && t.renaming == nil && !seen[input] {
 				seen[input], queue = true, append(queue, input)
 			}
 		}

@@ -22,8 +22,9 @@ type lead struct {
 	argument int
 }
 
+// suspect queues a stretch, unless it has no kind.
 func (s *secrets) suspect(st stretch) {
-	if !s.seen[st] {
+	if st.kind != "" && !s.seen[st] {
 		s.seen[st], s.queue = true, append(s.queue, st)
 	}
 }
@@ -59,32 +60,23 @@ func (s *secrets) scan(sh *sheet) {
 					s.followParameter(sh, sh.word(at), kind)
 				}
 			}
-		case t.Kind == m.LeftParen && sh.word(i-1) == "Record.AddField":
-			if args := sh.items(i); len(args) > 2 && secretName(sh.word(args[1])) != "" {
-				s.suspect(stretch{sheet: sh, start: args[2], kind: secretName(sh.word(args[1]))})
-			}
+		case t.Kind == m.LeftParen:
+			s.scanCall(sh, i)
 		}
 	}
 }
 
 func (s *secrets) scanBinding(sh *sheet, b binding) {
 	isField := sh.kind(b.opener) == m.LeftBracket
-	kind := secretName(b.name)
 	owner := ""
 	if isField && sh.kind(b.opener-1) == m.Equal {
 		owner = sh.word(b.opener - 2)
 	}
-	switch {
-	case isField && sh.kind(b.opener-1) == m.LeftBrace && sh.kind(b.opener-2) != m.Equal && strings.EqualFold(b.name, "key"):
+	if isField && sh.kind(b.opener-1) == m.LeftBrace && sh.kind(b.opener-2) != m.Equal && strings.EqualFold(b.name, "key") {
 		// This is how some connectors navigate.
 		return
-	case kind != "":
-	case strings.HasSuffix(strings.ToLower(owner), "headers") && !isPlainHeader(b.name):
-		kind = Key
-	case owner == "Query":
-		kind = secretParameter(b.name)
 	}
-	if kind != "" {
+	if kind := secretField(owner, b.name); kind != "" {
 		s.suspect(stretch{sheet: sh, start: b.value, kind: kind})
 	}
 }
@@ -92,8 +84,11 @@ func (s *secrets) scanBinding(sh *sheet, b binding) {
 func (s *secrets) scanLiteral(sh *sheet, i int) {
 	inside := sh.tokens[i].Inside()
 	body := sh.text[inside.Start:inside.End]
-	sh.addSpots(inside.Start, scanText(body, false))
+	sh.addSpots(inside.Start, withoutPlaceholders(body, scanText(body, false)))
 	kind := awaitsSecret(body)
+	if kind == "" && sh.kind(i+1) == m.Ampersand {
+		kind = endsInSecret(body)
+	}
 	switch next := sh.kind(i + 1); {
 	case kind == "" && body == ":" && next == m.Ampersand && sh.insideCallOf(i, "Text.ToBinary"):
 		s.suspect(stretch{sh, i + 2, true, Password})
@@ -148,7 +143,8 @@ func (s *secrets) follow(st stretch) {
 		switch t := sh.tokens[i]; t.Kind {
 		case m.Text, m.Verbatim:
 			inside := t.Inside()
-			sh.addSpots(inside.Start, []spot{{secretPart(sh.text[inside.Start:inside.End]), st.kind}})
+			body := sh.text[inside.Start:inside.End]
+			sh.addSpots(inside.Start, withoutPlaceholders(body, []spot{{secretPart(body), st.kind}}))
 		case m.Number:
 			if i == st.start && t.End-t.Start >= 4 && (i+1 == end || sh.kind(i+1) == m.Meta) {
 				sh.addSpots(0, []spot{{t.Span, st.kind}})
@@ -220,6 +216,9 @@ func (s *secrets) followReference(st stretch, at int) int {
 // followCall goes into the arguments that can end up in a function's result.
 func (s *secrets) followCall(st stretch, function string, opener int) {
 	namespace, _, dotted := strings.Cut(function, ".")
+	if function == "Text.Format" {
+		s.scanFormat(st.sheet, opener, st.kind)
+	}
 	switch {
 	case function == "#table" || function == "Table.FromRows":
 		// The rows hold the secrets. The column names do not.

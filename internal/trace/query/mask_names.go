@@ -77,6 +77,19 @@ func secretParameter(name string) SecretKind {
 	return secretName(name)
 }
 
+// secretField also heeds the name of the record, since most headers carry credentials.
+func secretField(owner, name string) SecretKind {
+	switch kind := secretName(name); {
+	case kind != "":
+		return kind
+	case strings.HasSuffix(strings.ToLower(owner), "headers") && !isPlainHeader(name):
+		return Key
+	case owner == "Query":
+		return secretParameter(name)
+	}
+	return ""
+}
+
 // isPlainHeader knows the request headers that never carry a credential.
 func isPlainHeader(name string) bool {
 	name = strings.ToLower(name)

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -8,7 +9,7 @@ import (
 )
 
 // scanText finds the credentials inside a literal or comment, as it is written: in the
-// settings of a connection string, URL or JSON, and in words that can be nothing else.
+// settings of a connection string, URL or JSON, in XML and SQL, and in words that can be nothing else.
 func scanText(s string, comment bool) []spot {
 	var spots []spot
 	for i := 0; i < len(s); {
@@ -28,6 +29,10 @@ func scanText(s string, comment bool) []spot {
 			spots, next = append(spots, found), max(next, found.End)
 		}
 		i = next
+	}
+	if strings.Contains(s, "<") {
+		spots = append(spots, xmlSecrets(s)...)
+		slices.SortStableFunc(spots, func(a, b spot) int { return a.Start - b.Start })
 	}
 	return spots
 }
@@ -63,8 +68,8 @@ func tellingWord(s string, start, end int) spot {
 			return spot{next, Token}
 		}
 	}
-	if strings.EqualFold(word, "identified") && len(s) > end+4 && strings.EqualFold(s[end:end+4], " by ") {
-		return spot{valueAt(s, end+4, " ;\n"), Password}
+	if password := sqlPassword(s, word, end); password.End > password.Start {
+		return spot{password, Password}
 	}
 	if len(word) < shortestToken || !strings.ContainsAny(word, "0123456789") {
 		return spot{}
@@ -79,6 +84,11 @@ func tellingWord(s string, start, end int) spot {
 
 func isScheme(word string) bool {
 	return strings.EqualFold(word, "bearer") || strings.EqualFold(word, "basic")
+}
+
+func endsInScheme(s string) bool {
+	s, spaced := strings.CutSuffix(s, " ")
+	return spaced && isScheme(s[strings.LastIndexAny(s, ` "`)+1:])
 }
 
 // looksRandom is true of long runs that mix letters and digits.
@@ -124,6 +134,9 @@ func settingBefore(s string, sign int) setting {
 func settingValue(s string, sign int, comment bool) spot {
 	st := settingBefore(s, sign)
 	start := len(s) - len(strings.TrimLeft(s[sign+1:], " \t"))
+	if literal, ok := sqlLiteral(s, sign+1); ok && st.kind != "" && !st.inURL && s[sign] == '=' {
+		return spot{literal, st.kind}
+	}
 	quoted := closerOf(s[start:]) != 0
 	switch {
 	case st.inURL && s[sign] == '=':
@@ -176,7 +189,7 @@ func valueAt(s string, start int, stops string) m.Span {
 
 // awaitsSecret says what kind of credential belongs right after a literal, if any.
 func awaitsSecret(s string) SecretKind {
-	if scheme, ok := strings.CutSuffix(s, " "); ok && isScheme(scheme[strings.LastIndexAny(scheme, ` "`)+1:]) {
+	if endsInScheme(s) {
 		return Token
 	}
 	trimmed := strings.TrimRight(s, ` "'{`)
@@ -193,6 +206,19 @@ func awaitsSecret(s string) SecretKind {
 		return ""
 	}
 	return st.kind
+}
+
+// endsInSecret says what kind of credential a text would have if a word were added to it.
+func endsInSecret(s string) SecretKind {
+	if !strings.HasSuffix(s, ">") && !strings.HasSuffix(s, "'") && !strings.HasSuffix(s, " ") && !strings.HasSuffix(s, "[") {
+		return ""
+	}
+	for _, found := range scanText(s+"x", false) {
+		if found.Start == len(s) {
+			return found.kind
+		}
+	}
+	return ""
 }
 
 // secretPart returns the part of a literal to mask, when the literal goes into a secret.

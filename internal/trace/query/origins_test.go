@@ -214,3 +214,12 @@ func TestSharedStepsAreFollowedOnce(t *testing.T) {
 		t.Errorf("%s: %s", showResult(r), got)
 	}
 }
+
+func TestAnUndefinedNameIsReportedWhereItStands(t *testing.T) {
+	want := Gap{GapReference, "Stage", "S", 2, 7, "Nowhere is not defined"}
+	for _, text := range []string{`let a = Stage in a`, `let a = Stage in Table.Skip(a)`, `let a = Stage(1) in a`} {
+		if got := model(text, "Stage", "let\n  S = Nowhere\nin S").Trace("Q").Gaps; len(got) != 1 || got[0] != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}

@@ -92,7 +92,22 @@ func (e *evaluator) name(n *m.Name, in env) value {
 	if q := e.document.byName[n.Name]; q != nil {
 		return e.read(q)
 	}
-	return (*builtin)(n)
+	b := (*builtin)(n)
+	if !inLibrary(b.Name) && findConnector(b.Name) == nil {
+		if e.written == nil {
+			e.written = map[*builtin]site{}
+		}
+		e.written[b] = e.at
+	}
+	return b
+}
+
+// siteOf is where a name is written, which may be far from where its value is used.
+func (e *evaluator) siteOf(b *builtin) site {
+	if at, ok := e.written[b]; ok {
+		return at
+	}
+	return e.at
 }
 
 // read evaluates a query on behalf of the one whose text refers to it.
@@ -107,12 +122,12 @@ func (e *evaluator) read(q *member) value {
 }
 
 // undefined is the gap for a name that is neither a query's nor the library's.
-func (e *evaluator) undefined(name string) *gap {
-	s := e.at.scope.script
+func (e *evaluator) undefined(name string, at site) *gap {
+	s := at.scope.script
 	s.undefined++
 	// In faulty text, what looks like a name may be the inside of a literal.
 	if len(s.errors) > 0 {
 		name = "a name"
 	}
-	return e.blind(GapReference, name+" is not defined")
+	return &gap{kind: GapReference, at: at, reason: name + " is not defined", blind: true}
 }

@@ -67,7 +67,7 @@ func (e *evaluator) undefinedAt(b *builtin) *gap {
 	if b.Name == "#shared" || b.Name == "#sections" {
 		return e.blind(GapCode, "queries are looked up by name when the query runs")
 	}
-	return e.undefined(b.Name)
+	return e.undefined(b.Name, e.siteOf(b))
 }
 
 // settle turns a value into a part of the graph, keeping any columns that it has.
@@ -184,6 +184,8 @@ func (e *evaluator) contents(t *table, name string, seen map[*table]contents) (*
 	switch c := t.column(name); {
 	case c != nil:
 		found = contents{e.table(c.value), true}
+	case t.renaming != nil:
+		found = e.renamedContents(t, name)
 	case !t.passes(name):
 	case t.source != nil && !t.source.document:
 		found.table = e.related(t, name)

@@ -49,7 +49,7 @@ func (s step) items(v value) (items []value, complete bool) {
 // hasColumnsOf reports whether the input is t, or t after steps that took no column away.
 func (s step) hasColumnsOf(t *table) bool {
 	at := s.input
-	for at != t && len(at.inputs) == 1 && len(at.hidden) == 0 && !at.only && !at.opaque && s.e.spend(1) {
+	for at != t && len(at.inputs) == 1 && len(at.hidden) == 0 && !at.only && !at.opaque && at.renaming == nil && s.e.spend(1) {
 		at = at.inputs[0]
 	}
 	return at == t
