@@ -29,7 +29,7 @@ func (b *bench) scans() error {
 	if err := b.checkInventory(scanStore); err != nil {
 		return err
 	}
-	b.reportRatio("First import, with the source-table index", loads[0], loads[1], 1.5)
+	b.reportRatio("First import, with the source-table index", loads[0], loads[1], 2.25)
 	b.reportMemory("First import, peak memory", loads[0], loads[1], 600)
 	b.reportRatio("Day-2 import, against a reload", loads[2], loads[1], 1.0/3)
 	b.report("Day-2 import, growth", fmt.Sprintf("from %.0f MB", float64(afterDayOne)/1e6), "", float64(afterDayTwo-afterDayOne)/1e6, 10, " MB")

@@ -134,7 +134,7 @@ func (p *profiler) addStage(ctx context.Context, workspace *store.Item) error {
 	return err
 }
 
-// addEntities lists a dataflow's entities and attributes. Its M is never shown.
+// addEntities lists a dataflow's entities and attributes.
 func (p *profiler) addEntities(ctx context.Context) error {
 	definitions, err := p.DataflowDefinitions(ctx, []string{p.item.ID})
 	if err != nil {

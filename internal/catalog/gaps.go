@@ -100,23 +100,22 @@ func (s Scope) looseIDs(ctx context.Context) ([]LooseEnd, error) {
 
 // looseAddresses finds the connections whose names lead to nothing, as they do after a workspace is renamed.
 func (s Scope) looseAddresses(ctx context.Context) ([]LooseEnd, error) {
-	sources, err := s.View.Doubtful(ctx)
+	items, err := s.View.Doubtful(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sources = slices.DeleteFunc(sources, func(i *store.Item) bool { return !i.Addressed() })
-	addresses := make([]estate.Address, len(sources))
-	for i, source := range sources {
-		addresses[i] = source.Links[0].Address
-	}
-	found, err := s.atAddresses(ctx, addresses)
 	var ends []LooseEnd
-	for _, source := range sources {
-		if link := source.Links[0]; len(found[link.Key()]) == 0 {
-			ends = append(ends, LooseEnd{Item: source, Link: link})
+	var addresses []estate.Address
+	for _, item := range items {
+		for _, link := range item.Links {
+			if link.Target == "" {
+				ends = append(ends, LooseEnd{Item: item, Link: link, TargetKind: link.Kind.TargetKind()})
+				addresses = append(addresses, link.Address)
+			}
 		}
 	}
-	return ends, err
+	found, err := s.atAddresses(ctx, addresses)
+	return slices.DeleteFunc(ends, func(end LooseEnd) bool { return len(found[end.Link.Key()]) > 0 }), err
 }
 
 func (s Scope) linksTo(ctx context.Context, ids []string) ([]LooseEnd, error) {

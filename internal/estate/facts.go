@@ -163,7 +163,7 @@ type SharedLink struct {
 type DataflowModel struct {
 	Name     string
 	Modified time.Time
-	// Mashup is one M section document. It can hold credentials, so no answer may show it.
+	// Mashup is one M section document. It can hold credentials, so answers show it only masked.
 	Mashup string `json:"-"`
 	// Entities is nil if the definition has no list of them.
 	Entities []Entity

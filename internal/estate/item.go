@@ -4,6 +4,7 @@ package estate
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -147,7 +148,7 @@ func (i *Item) Personal() bool {
 func (i *Item) Unlinked() bool {
 	switch i.Kind {
 	case Model, Report, Dataflow, Datamart:
-		return len(i.Links) == 0
+		return !slices.ContainsFunc(i.Links, func(l Link) bool { return !l.FromQuery })
 	}
 	return false
 }

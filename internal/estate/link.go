@@ -3,6 +3,7 @@ package estate
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,6 +39,8 @@ type Link struct {
 	Workspace string `json:"workspace,omitempty"`
 	// Tiles are the titles of the tiles behind a Tile link.
 	Tiles []string `json:"tiles,omitempty"`
+	// FromQuery marks a link that a model's Power Query shows and the scan's lineage does not.
+	FromQuery bool `json:"from_query,omitzero"`
 }
 
 // Key is what the link is indexed under: the target's id, or the key of its address.
@@ -79,9 +82,9 @@ func (i *Item) Addresses(workspaceName string) []Address {
 	return []Address{inWorkspace, {SQL: true, WorkspaceID: i.WorkspaceID}}
 }
 
-// Addressed reports whether the item is a data source that points into the tenant by name.
+// Addressed reports whether the item is a data source or model that points into the tenant by name.
 func (i *Item) Addressed() bool {
-	return i.Kind == Source && len(i.Links) == 1 && i.Links[0].Target == ""
+	return slices.ContainsFunc(i.Links, func(l Link) bool { return l.Target == "" })
 }
 
 // TargetKind is the kind of item that such a link points at, or "" if it can be several.

@@ -193,7 +193,7 @@ func findDoubts(ctx context.Context, s catalog.Scope) ([]doubt, error) {
 	}
 	var doubts []doubt
 	for _, item := range doubtful {
-		if !item.Addressed() {
+		if !item.Addressed() || item.Unlinked() || item.LinksUnread {
 			doubts = append(doubts, ownDoubt(item))
 		}
 	}

@@ -48,12 +48,17 @@ func (d *derivation) derive(ctx context.Context, head *store.View) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range subjects {
-		now, err := parseEvidence(s, blobs[s.Hash])
-		if err != nil {
+	now := make([]*scan.Workspace, len(subjects))
+	for i, s := range subjects {
+		if now[i], err = parseEvidence(s, blobs[s.Hash]); err != nil {
 			return err
 		}
-		if err := d.reconcile(s.ID, before[s.ID], now); err != nil {
+	}
+	if err := addQueryLinks(ctx, head, now...); err != nil {
+		return err
+	}
+	for i, s := range subjects {
+		if err := d.reconcile(s.ID, before[s.ID], now[i]); err != nil {
 			return err
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // analyser is the version of what is derived from a schema. Raising it makes stores reindex when they are next opened.
-const analyser = 2
+const analyser = 3
 
 func indexSchema(model *tabular.Model) *store.SchemaIndex {
 	seen := make(map[string]struct{}, 128)
@@ -28,5 +28,6 @@ func indexSchema(model *tabular.Model) *store.SchemaIndex {
 		add(part.Name)
 		add(part.Description)
 	}
-	return &store.SchemaIndex{Analyser: analyser, Size: model.Size(), Words: estate.Fold(words.String()), Trace: store.IndexTrace(trace.Summarise(model))}
+	summary := trace.Summarise(model)
+	return &store.SchemaIndex{Analyser: analyser, Size: model.Size(), Words: estate.Fold(words.String()), Trace: store.IndexTrace(summary, queryLinks(summary))}
 }

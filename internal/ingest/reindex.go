@@ -94,7 +94,8 @@ func (r *reindexer) run(ctx context.Context, s *store.Store) (Reindexing, error)
 	return r.result, nil
 }
 
-// tenant does the schemas last, since an outdated one is what makes a stopped upgrade start again.
+// tenant does the schemas first, since links come from their indexes. One stays marked as outdated
+// until the items are done, which is what makes a stopped upgrade start again.
 func (r *reindexer) tenant(ctx context.Context) error {
 	head := r.intake.Head
 	if head.Observed.After(time.Time(r.result.AsOf)) {
@@ -104,9 +105,7 @@ func (r *reindexer) tenant(ctx context.Context) error {
 	if err != nil || r.onlyOutdated && len(hashes) == 0 {
 		return err
 	}
-	if err := r.items(ctx); err != nil {
-		return err
-	}
+	unfinished := slices.Clone(hashes[:min(len(hashes), 1)])
 	if !r.onlyOutdated {
 		all, err := head.AllSchemas(ctx)
 		if err != nil {
@@ -114,15 +113,28 @@ func (r *reindexer) tenant(ctx context.Context) error {
 		}
 		hashes = slices.Compact(slices.Sorted(slices.Values(append(hashes, all...))))
 	}
-	return eachIndexing(ctx, head, hashes, func(batch indexing) error {
+	err = eachIndexing(ctx, head, hashes, func(batch indexing) error {
 		r.row.Schemas += batch.read
 		r.row.SchemasCorrected += len(batch.differing)
 		r.watcher.Progress("Reindexing schemas", int64(r.row.Schemas), int64(len(hashes)))
+		for _, hash := range unfinished {
+			if index := batch.differing[hash]; index != nil {
+				index.Analyser--
+			}
+		}
 		for _, hash := range batch.damaged {
 			r.noteDamage(hash, "the stored schema "+hash)
 		}
-		return errors.Join(r.intake.ReplaceIndexes(ctx, batch.differing), r.intake.KeepIndexes(ctx, batch.damaged, analyser))
+		unfinished = append(unfinished, batch.damaged...)
+		return r.intake.ReplaceIndexes(ctx, batch.differing)
 	})
+	if err != nil {
+		return err
+	}
+	if err := r.items(ctx); err != nil {
+		return err
+	}
+	return r.intake.KeepIndexes(ctx, unfinished, analyser)
 }
 
 func (r *reindexer) noteDamage(subject, what string) {
@@ -188,7 +200,7 @@ func attests(ctx context.Context, view *store.View, s store.Subject, item *store
 		return false
 	}
 	then, err := parseEvidence(s, blobs[s.Hash])
-	if err != nil || then.Gone {
+	if err != nil || then.Gone || addQueryLinks(ctx, view, then) != nil {
 		return false
 	}
 	return slices.ContainsFunc(append(then.Items, then.Self), func(listed estate.Item) bool {

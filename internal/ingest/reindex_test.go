@@ -15,11 +15,12 @@ import (
 // interrupter stops the work as soon as it reaches the schemas.
 type interrupter struct {
 	Unwatched
-	stop context.CancelFunc
+	stage string
+	stop  context.CancelFunc
 }
 
 func (i interrupter) Progress(stage string, _, _ int64) {
-	if strings.HasSuffix(stage, "schemas") {
+	if strings.HasSuffix(stage, i.stage) {
 		i.stop()
 	}
 }
@@ -61,12 +62,18 @@ func TestAnInterruptedUpgradeIsFinishedNextTime(t *testing.T) {
 			}
 		}
 
-		stoppable, stop := context.WithCancel(ctx)
-		defer stop()
-		if _, err := Upgrade(stoppable, s, interrupter{stop: stop}); !errors.Is(err, context.Canceled) {
-			t.Fatalf("got %v", err)
+		stopAt := func(stage string) {
+			t.Helper()
+			stoppable, stop := context.WithCancel(ctx)
+			defer stop()
+			if _, err := Upgrade(stoppable, s, interrupter{stage: stage, stop: stop}); !errors.Is(err, context.Canceled) {
+				t.Fatalf("got %v", err)
+			}
 		}
+		stopAt("schemas")
 		expect(true, models)
+		stopAt("items")
+		expect(true, 1)
 		_, err = Upgrade(ctx, s, Unwatched{})
 		check(err)
 		expect(false, 0)

@@ -218,7 +218,7 @@ func (b *builder) finish(n *node) {
 		n.doubt = "can connect to anything, and the scan does not say to what"
 	case !named && len(n.up) == 0 && needsData(n.Kind):
 		n.doubt = "names no source, so what it reads is unknown"
-	case len(n.Links) == 0 && n.queries != nil && n.queries.unresolved:
+	case n.Unlinked() && n.queries != nil && n.queries.unresolved:
 		n.doubt = "has no source in the scan, and not all of its queries could be traced"
 	}
 }

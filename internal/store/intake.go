@@ -118,7 +118,7 @@ func (in *Intake) PutBlobs(ctx context.Context, blobs []Blob) error {
 		if x := b.Index; x != nil {
 			indexes = append(indexes, b.Hash, tenant, next, x.Analyser, x.Size.Tables, x.Size.Columns, x.Size.Measures, x.Words)
 			if x.Size.Tables > 0 {
-				traces = append(traces, b.Hash, tenant, next, x.Trace.words, []byte(x.Trace.summary))
+				traces = append(traces, b.Hash, tenant, next, x.Trace.words, x.Trace.links, []byte(x.Trace.summary))
 			}
 		}
 	}
@@ -126,7 +126,7 @@ func (in *Intake) PutBlobs(ctx context.Context, blobs []Blob) error {
 		if err := tx.insert("blobs (hash, tenant, valid_from, data)", "ON CONFLICT DO NOTHING", data); err != nil {
 			return err
 		}
-		if err := tx.insert("traces (hash, tenant, valid_from, words, summary)", "ON CONFLICT DO NOTHING", traces); err != nil {
+		if err := tx.insert("traces (hash, tenant, valid_from, words, links, summary)", "ON CONFLICT DO NOTHING", traces); err != nil {
 			return err
 		}
 		return tx.insert("schemas (hash, tenant, valid_from, analyser, table_count, column_count, measure_count, words)",

@@ -31,10 +31,10 @@ func (v *View) SchemaIndexes(ctx context.Context, hashes []string) (map[string]S
 	err := v.store.eachOf(ctx, func(rows *sql.Rows) error {
 		var hash string
 		var x SchemaIndex
-		err := rows.Scan(&hash, &x.Analyser, &x.Size.Tables, &x.Size.Columns, &x.Size.Measures, &x.Words, &x.Trace.words, (*[]byte)(&x.Trace.summary))
+		err := rows.Scan(&hash, &x.Analyser, &x.Size.Tables, &x.Size.Columns, &x.Size.Measures, &x.Words, &x.Trace.words, &x.Trace.links, (*[]byte)(&x.Trace.summary))
 		indexes[hash] = x
 		return err
-	}, `SELECT s.hash, analyser, table_count, column_count, measure_count, s.words, COALESCE(t.words, ''), t.summary
+	}, `SELECT s.hash, analyser, table_count, column_count, measure_count, s.words, COALESCE(t.words, ''), COALESCE(t.links, ''), t.summary
 		FROM schemas s LEFT JOIN traces t ON t.hash = s.hash AND t.tenant = s.tenant WHERE s.hash IN ? AND s.tenant + 0 = ?`, hashes, v.tenant)
 	return indexes, err
 }
@@ -49,7 +49,7 @@ func (x *SchemaIndex) Same(stored SchemaIndex) bool {
 	}
 	fresh, _ := x.Trace.summary.Unpack() // it has only just been packed
 	held, err := stored.Trace.summary.Unpack()
-	return err == nil && x.Trace.words == stored.Trace.words && bytes.Equal(fresh, held)
+	return err == nil && x.Trace.words == stored.Trace.words && x.Trace.links == stored.Trace.links && bytes.Equal(fresh, held)
 }
 
 // ReplaceIndexes stores what was derived afresh from published schemas, in one transaction.
@@ -64,14 +64,14 @@ func (in *Intake) ReplaceIndexes(ctx context.Context, indexes map[string]*Schema
 			newMend(`INSERT INTO schemas (hash, tenant, valid_from, analyser, table_count, column_count, measure_count, words)
 				VALUES (?, ?, `+since+`, ?, ?, ?, ?, ?)`, hash, tenant, hash, tenant, x.Analyser, x.Size.Tables, x.Size.Columns, x.Size.Measures, x.Words))
 		if x.Size.Tables > 0 {
-			mends = append(mends, newMend(`INSERT INTO traces (hash, tenant, valid_from, words, summary) VALUES (?, ?, `+since+`, ?, ?)`,
-				hash, tenant, hash, tenant, x.Trace.words, []byte(x.Trace.summary)))
+			mends = append(mends, newMend(`INSERT INTO traces (hash, tenant, valid_from, words, links, summary) VALUES (?, ?, `+since+`, ?, ?, ?)`,
+				hash, tenant, hash, tenant, x.Trace.words, x.Trace.links, []byte(x.Trace.summary)))
 		}
 	}
 	return in.commit(ctx, mends)
 }
 
-// KeepIndexes accepts the old indexes of schemas that can no longer be read, or every opening would try them again.
+// KeepIndexes accepts indexes as they stand, such as those of schemas that can no longer be read, which every opening would try again.
 func (in *Intake) KeepIndexes(ctx context.Context, hashes []string, analyser int) error {
 	var mends []mend
 	for _, hash := range hashes {

@@ -20,11 +20,12 @@ const anyTable = "?"
 // TraceIndex is a trace.Summary as it is stored.
 type TraceIndex struct {
 	words   string
+	links   string
 	summary Packed
 }
 
-// IndexTrace readies a summary for storing.
-func IndexTrace(summary trace.Summary) TraceIndex {
+// IndexTrace readies a summary for storing, with the links that follow from it.
+func IndexTrace(summary trace.Summary, links []estate.Link) TraceIndex {
 	var lines []string
 	for _, read := range summary.Reads {
 		if trace.InTenant(read.Origin) {
@@ -42,7 +43,29 @@ func IndexTrace(summary trace.Summary) TraceIndex {
 	// The escapes of M can make a NUL, which PostgreSQL cannot store.
 	words := strings.ToValidUTF8(strings.ReplaceAll(strings.Join(slices.Compact(lines), ""), "\x00", ""), "")
 	text, _ := json.Marshal(&summary, json.OmitZeroStructFields(true), jsontext.AllowInvalidUTF8(true)) // plain strings and flags
-	return TraceIndex{words, Pack(text)}
+	index := TraceIndex{words: words, summary: Pack(text)}
+	if len(links) > 0 {
+		text, _ = json.Marshal(links, jsontext.AllowInvalidUTF8(true))
+		index.links = string(text)
+	}
+	return index
+}
+
+// QueryLinks returns the links that schemas' queries make, by hash. Staged schemas count.
+// Damaged links read as none, so that reindex can run and mend them.
+func (v *View) QueryLinks(ctx context.Context, hashes []string) (map[string][]estate.Link, error) {
+	byHash := map[string][]estate.Link{}
+	err := v.store.eachOf(ctx, func(rows *sql.Rows) error {
+		var hash string
+		var text sql.RawBytes
+		var links []estate.Link
+		err := rows.Scan(&hash, &text)
+		if err == nil && json.Unmarshal(text, &links) == nil {
+			byHash[hash] = links
+		}
+		return err
+	}, `SELECT hash, links FROM traces WHERE hash IN ? AND tenant = ? AND links <> ''`, hashes, v.tenant)
+	return byHash, err
 }
 
 func tableKey(table string) string { return "\n" + estate.Fold(table) + "\t" }

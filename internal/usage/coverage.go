@@ -35,7 +35,7 @@ type Coverage struct {
 	Collected int
 	// Missing lists the days that are absent, partial or pruned. A last day that is still under way is not one.
 	Missing []time.Time
-	// Blind lists the days on which some views name no item.
+	// Blind lists the days on which some views or other uses name no item.
 	Blind []time.Time
 	// Gaps says all this in words.
 	Gaps []answer.Gap
@@ -74,7 +74,7 @@ const secondsPerDay = 24 * 60 * 60
 
 func cover(s catalog.Scope, ledger []estate.ActivityDay, last time.Time, days int) Coverage {
 	if last.IsZero() {
-		return Coverage{Gaps: []answer.Gap{noActivity(s, ledger)}}
+		return Coverage{Gaps: []answer.Gap{noActivity(ledger)}}
 	}
 	c := Coverage{First: last.AddDate(0, 0, 1-days), Last: last, days: make([]estate.ActivityDay, days)}
 	for i := range c.days {
@@ -103,14 +103,11 @@ func cover(s catalog.Scope, ledger []estate.ActivityDay, last time.Time, days in
 	return c
 }
 
-func noActivity(s catalog.Scope, ledger []estate.ActivityDay) answer.Gap {
-	switch {
-	case slices.ContainsFunc(ledger, func(d estate.ActivityDay) bool { return d.State == estate.DayPruned }):
+func noActivity(ledger []estate.ActivityDay) answer.Gap {
+	if slices.ContainsFunc(ledger, func(d estate.ActivityDay) bool { return d.State == estate.DayPruned }) {
 		return answer.Gap{Kind: GapPrunedDays, Reason: "The activity of that time has passed its retention period, so use is unknown."}
-	case !s.View.Deadline.IsZero():
-		return answer.Gap{Kind: GapNoActivity, Reason: fmt.Sprintf("No activity is stored from %s or earlier, so use is unknown.", answer.Time(s.View.Deadline))}
 	}
-	return answer.Gap{Kind: GapNoActivity, Reason: "No activity is stored, so use is unknown; collect it, or import saved activity files."}
+	return answer.Gap{Kind: GapNoActivity, Reason: "No activity is stored for that time, so use is unknown; collect it, or import saved activity files."}
 }
 
 func (c *Coverage) where(test func(estate.ActivityDay) bool) (days []time.Time) {
@@ -150,7 +147,7 @@ func (c *Coverage) blindGap() []answer.Gap {
 		return nil
 	}
 	return []answer.Gap{{Kind: GapBlindDays,
-		Reason: fmt.Sprintf("Some views name no item on %s, so that activity cannot show that anything is unused.", spell(c.Blind))}}
+		Reason: fmt.Sprintf("Some views or other uses name no item on %s, so that activity cannot show that anything is unused.", spell(c.Blind))}}
 }
 
 func (c *Coverage) maskings() (all []estate.Masking) {

@@ -45,7 +45,7 @@ func ParseSource(evidence jsondoc.Valid) (estate.Item, error) {
 		Kind: estate.Source, Name: connection.Name(),
 	}
 	item.Type, item.Connection = connection.Connector, &connection
-	if link, ok := tenantLink(connection); ok {
+	if link, ok := TenantLink(connection); ok {
 		item.Links = []estate.Link{link}
 	}
 	return item, nil
@@ -67,9 +67,9 @@ func embedded(node jsondoc.Node) jsondoc.Node {
 	return doc.Root()
 }
 
-// tenantLink recognises a connection to a model or Fabric database in the tenant.
+// TenantLink recognises a connection to a model or Fabric database in the tenant.
 // It is the only trace that a paginated report leaves of its model.
-func tenantLink(c estate.Connection) (estate.Link, bool) {
+func TenantLink(c estate.Connection) (estate.Link, bool) {
 	link := estate.Link{Kind: estate.Aliases}
 	server := strings.ToLower(c.Server)
 	if id, ok := strings.CutPrefix(strings.ToLower(c.Database), "sobe_wowvirtualserver-"); ok {

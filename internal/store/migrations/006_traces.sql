@@ -1,10 +1,11 @@
 -- What each schema's tables read. words has a line per source table: its folded name, a tab and its
--- server. summary is compressed JSON.
+-- server. links is a JSON list of the items of the tenant that they read, or empty. summary is compressed JSON.
 CREATE TABLE traces (
     hash       TEXT NOT NULL,
     tenant     INTEGER NOT NULL,
     valid_from INTEGER NOT NULL,
     words      TEXT NOT NULL,
+    links      TEXT NOT NULL,
     summary    BYTEA NOT NULL,
     PRIMARY KEY (hash, tenant)
 );
