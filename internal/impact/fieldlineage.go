@@ -147,7 +147,12 @@ func (f *fieldTracing) climb(ctx context.Context, in *inside, node fields.Node, 
 		}
 		for _, external := range in.fields().Externals {
 			if external.Node == node {
-				return f.climbOut(ctx, in, query.Origin{Connector: "analysisservices"}, "["+external.Name+"]", from)
+				return f.climbOut(ctx, in, "["+external.Name+"]", from, func(k link) query.Certainty {
+					if k.upstream.Kind != estate.Model {
+						return query.No
+					}
+					return k.connection(external.Connection)
+				})
 			}
 		}
 		for _, gap := range in.fields().Gaps {
@@ -215,7 +220,7 @@ func (f *fieldTracing) climbOrigin(ctx context.Context, in *inside, o query.Colu
 	if o.Column != "" {
 		field += "[" + strings.ReplaceAll(o.Column, "]", "]]") + "]"
 	}
-	return f.climbOut(ctx, in, o.Origin, field, from)
+	return f.climbOut(ctx, in, field, from, func(k link) query.Certainty { return k.origin(o.Origin) })
 }
 
 func (f *fieldTracing) addSource(o query.Origin, column string, from *hop) {
@@ -231,8 +236,8 @@ func originName(o query.Origin, column string) string {
 	return strings.TrimPrefix(name+" on "+cmp.Or(o.Server, o.Location, o.DSN, o.Connector), " on ")
 }
 
-// climbOut goes on in the dataflow or model that an origin names.
-func (f *fieldTracing) climbOut(ctx context.Context, in *inside, o query.Origin, field string, from *hop) error {
+// climbOut goes on in the dataflow or model that a field comes from.
+func (f *fieldTracing) climbOut(ctx context.Context, in *inside, field string, from *hop, leads func(link) query.Certainty) error {
 	linked, err := f.Upstream(ctx, in.item, false)
 	if err != nil {
 		return err
@@ -240,7 +245,15 @@ func (f *fieldTracing) climbOut(ctx context.Context, in *inside, o query.Origin,
 	found := false
 	for _, step := range linked.Steps(in.item.ID) {
 		upstream := linked.Items[step.To]
-		if upstream.Kind != estate.Model && upstream.Kind != estate.Dataflow || names(o, in.item, upstream) == query.No {
+		if upstream.Kind != estate.Model && upstream.Kind != estate.Dataflow {
+			continue
+		}
+		line, err := f.linkTo(ctx, in, upstream)
+		if err != nil {
+			return err
+		}
+		match := leads(line)
+		if match == query.No {
 			continue
 		}
 		if err := f.workspaces.Load(ctx, f.View, []*store.Item{upstream}); err != nil {
@@ -256,6 +269,9 @@ func (f *fieldTracing) climbOut(ctx context.Context, in *inside, o query.Origin,
 			f.gap(gapNotChecked, upstream.ID, "the trail ends at %s: %s", catalog.Describe(upstream, f.workspaces), whyClosed(upstream, nil))
 		} else if node, missing := further.find(field); missing == nil {
 			found = true
+			if match == query.Possibly {
+				f.gap("possible_origin", in.item.ID, "%s only possibly comes from %s", from.ref, catalog.Describe(upstream, f.workspaces))
+			}
 			if err := f.climbTo(ctx, further, node, from); err != nil {
 				return err
 			}

@@ -166,21 +166,25 @@ func sourceChange(ctx context.Context, s catalog.Scope, p Params) (*change, erro
 	if c.graph, err = s.DownstreamOf(ctx, root, readers); err != nil {
 		return nil, err
 	}
-	c.addTargetGaps(t, slices.Sorted(maps.Keys(servers)))
+	c.addTargetGaps(t, servers)
 	return c.finish(ctx)
 }
 
-func (c *change) addTargetGaps(t target, servers []string) {
+func (c *change) addTargetGaps(t target, places map[string]bool) {
+	all := slices.Sorted(maps.Keys(places))
+	servers := slices.DeleteFunc(slices.Clone(all), func(place string) bool { return !places[place] })
 	switch {
-	case len(servers) == 0:
+	case len(all) == 0:
 		c.gap("source_not_found", "", "no query that could be read names the table %s; if that is a surprise, compare its spelling with headwater sources --tables", t.table)
-	case len(servers) > 1 && t.server == "":
-		c.gap("several_servers", "", "a table of that name is read on %s, and all are included; --server chooses one", answer.List(servers))
+	case len(all) > 1 && t.server == "":
+		c.gap("several_servers", "", "a table of that name is read on %s, and all are included; --server chooses one", answer.List(all))
+	case len(servers) > 1:
+		c.gap("several_servers", "", "the server %s could be %s, and all are included; a fuller name narrows it, and sources.aliases joins the names of one server", t.server, strings.Join(servers, " or "))
 	}
 	c.gap("inside_database", "", "views and procedures that read it inside the database are not seen; ask about each of those by its own name")
 }
 
-// examine looks into one item that may read the target, and notes the servers on which it surely does.
+// examine looks into one item that may read the target, and notes where it does: true for a server, false for a place that has none.
 func (c *change) examine(item *store.Item, t target, servers map[string]bool) {
 	in := c.opened[item.ID]
 	if in == nil {
@@ -191,11 +195,11 @@ func (c *change) examine(item *store.Item, t target, servers map[string]bool) {
 		c.harm(item).blind("may read that database, and "+reason, c.start.into(item))
 		return
 	}
-	in.lose(c.harm(item), loss{part{table: t.table, name: t.column, gone: true}, true, c.start}, func(o query.Origin) query.Certainty {
+	in.lose(c.harm(item), loss{part{table: t.table, name: t.column, gone: true}, true, c.start}, func(_ loadedTable, o query.Origin) query.Certainty {
 		match := t.origin(o)
 		if match != query.No && strings.EqualFold(o.Table, t.table) {
 			place := t.names.OfOrigin(o)
-			servers[cmp.Or(place.Server, place.DSN, place.Title())] = true
+			servers[cmp.Or(place.Server, place.DSN, place.Title())] = place.Server != ""
 		}
 		return match
 	})
@@ -226,7 +230,7 @@ func (c *change) candidates(ctx context.Context, t target) ([]*store.Item, error
 	couldLead := func(link estate.Link) bool {
 		source := connections[link.Target]
 		return link.Kind == estate.Relation || link.Kind == estate.ReadsSource &&
-			(source == nil || source.Connection == nil || t.place(t.names.OfConnection(source.Connection)) != query.No)
+			(source == nil || source.Connection == nil || t.reach(t.names.OfConnection(source.Connection)) != query.No)
 	}
 	slices.Sort(named)
 	items = slices.DeleteFunc(items, func(item *store.Item) bool {

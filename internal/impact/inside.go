@@ -165,21 +165,3 @@ func (t loadedTable) loadedAs(output string) (names []string) {
 	}
 	return names
 }
-
-// names says whether an origin is an item upstream of the reader.
-func names(o query.Origin, reader, upstream *store.Item) query.Certainty {
-	switch {
-	case upstream.Kind == estate.Dataflow && o.Connector != "dataflow", upstream.Kind == estate.Model && o.Connector != "analysisservices":
-		return query.No
-	case o.Item != "" && o.Item != upstream.ID:
-		return query.No
-	case o.Item != "", estate.SameName(o.Database, upstream.Name), strings.HasSuffix(strings.ToLower(o.Database), upstream.ID):
-		return query.Certainly
-	}
-	// The name in a query outlives a renaming, and then only the scan's link says what it means.
-	others := slices.ContainsFunc(reader.Links, func(l estate.Link) bool { return l.Kind.TargetKind() == upstream.Kind && l.Target != upstream.ID })
-	if others {
-		return query.Possibly
-	}
-	return query.Certainly
-}

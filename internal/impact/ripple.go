@@ -89,27 +89,34 @@ func (r *ripple) pass(ctx context.Context, upstream, item *store.Item) error {
 	if err != nil {
 		return err
 	}
-	if in == nil || !in.reads(upstream) {
+	line, err := r.linkTo(ctx, in, upstream)
+	if err != nil {
+		return err
+	}
+	if in == nil || !line.shown() {
 		h.reached = h.reached || from.reached
 		h.blind(fmt.Sprintf("reads %s, but %s", source, whyClosed(item, in)), via)
 		return nil
 	}
 	defer func() { h.reached = h.reached || from.reached && h.effect.rank() > NotChecked.rank() }()
 	// A cycle can add to the list while it is being read.
-	for _, l := range slices.Clone(from.losses) {
-		if l.measure {
-			in.loseMeasure(h, l)
-			continue
+	losses := slices.Clone(from.losses)
+	for _, l := range losses {
+		switch {
+		case l.measure:
+			in.loseMeasure(h, l, line.connection)
+		case l.wide && l.name != "" && from.lost(part{table: l.table, wide: true}):
+			// The whole table says the same.
+		default:
+			in.lose(h, l, func(table loadedTable, o query.Origin) query.Certainty { return line.table(table, o, l.table) })
 		}
-		if l.wide && l.name != "" && from.lost(part{table: l.table, wide: true}) {
-			continue // the whole table says the same
-		}
-		in.lose(h, l, func(o query.Origin) query.Certainty {
-			if table := agree(l.table, o.Table); table != query.No {
-				return min(table, names(o, item, upstream))
+	}
+	if at := slices.IndexFunc(losses, func(l loss) bool { return l.measure }); at >= 0 {
+		for _, table := range in.tables {
+			if line.mayQueryMeasures(table) {
+				h.blind(fmt.Sprintf("the query %q may use any measure of %s", table.name, source), losses[at].via.into(item))
 			}
-			return query.No
-		})
+		}
 	}
 	return nil
 }
@@ -122,14 +129,4 @@ func whyClosed(item *store.Item, in *inside) string {
 		return "its definition is not held, so its tables are unknown"
 	}
 	return "its schema is unknown"
-}
-
-// reads reports whether the queries or measures account for the scan's link to an item.
-func (in *inside) reads(upstream *store.Item) bool {
-	for _, table := range in.tables {
-		if slices.ContainsFunc(table.origins, func(o query.Origin) bool { return names(o, in.item, upstream) != query.No }) {
-			return true
-		}
-	}
-	return in.model != nil && upstream.Kind == estate.Model && len(in.fields().Externals) > 0
 }

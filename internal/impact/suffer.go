@@ -12,15 +12,20 @@ import (
 )
 
 // lose applies the loss of a column or table to every query, given which origins are that table.
-func (in *inside) lose(h *harm, l loss, is func(query.Origin) query.Certainty) {
+func (in *inside) lose(h *harm, l loss, is func(loadedTable, query.Origin) query.Certainty) {
 	for _, table := range in.tables {
 		for _, level := range []query.Certainty{query.Certainly, query.Possibly} {
-			matches := func(o query.Origin) bool { return is(o) == level }
+			matches := func(o query.Origin) bool { return is(table, o) == level }
 			// A query with gaps is asked even if no origin matches, since it may have more.
 			if slices.ContainsFunc(table.origins, matches) || level == query.Possibly && !table.resolved {
 				l := l
 				l.sure = l.sure && level == query.Certainly
-				in.suffer(h, table, l, in.queries.Trace(table.name).Drop(matches, l.name))
+				effect := in.queries.Trace(table.name).Drop(matches, l.name)
+				named := func(o query.Origin) bool { return o.Table != "" && !o.Procedure && matches(o) }
+				if len(effect.Gaps) > 0 && !slices.ContainsFunc(table.origins, named) {
+					effect = query.Effect{Gaps: effect.Gaps} // only what was not understood could read it
+				}
+				in.suffer(h, table, l, effect)
 			}
 		}
 	}
@@ -34,18 +39,21 @@ func (in *inside) suffer(h *harm, table loadedTable, l loss, effect query.Effect
 		gap := effect.Gaps[0]
 		h.blind(fmt.Sprintf("the query %q was not fully understood: %s", cmp.Or(gap.Query, table.name), gap.Reason), entry)
 	}
-	fails := effect.Fails
-	if len(effect.Gaps) > 0 && fails == query.Possibly {
-		fails = query.No // that is the gap speaking, and has been noted
+	known := func(c query.Certainty) query.Certainty {
+		if len(effect.Gaps) > 0 && c == query.Possibly {
+			return query.No // that is the gap speaking, and has been noted
+		}
+		return c
 	}
+	fails, rows := known(effect.Fails), known(effect.Rows)
 	switch whole := (part{table: table.name, wide: true}); {
 	case l.gone && fails != query.No:
 		h.raise(FailsRefresh, sure(fails), failure(sure(fails), table.name, effect.At), via)
 		whole.gone, whole.wide = l.name == "", l.name != ""
 		// Readers of the table's other columns go stale only for as long as nobody repairs the query.
 		in.pass(h, loss{whole, sure(fails) && whole.gone, via})
-	case effect.Rows != query.No, l.name == "" && fails != query.No:
-		certain := sure(max(effect.Rows, fails))
+	case rows != query.No, l.name == "" && fails != query.No:
+		certain := sure(max(rows, fails))
 		h.raise(DataChanges, certain, fmt.Sprintf("the rows of %q %s change or go stale", table.name, will(certain)), via)
 		in.pass(h, loss{whole, certain, via})
 	}
@@ -116,32 +124,36 @@ func (in *inside) mentions(name string) bool {
 }
 
 // loseMeasure finds a chained model's stand-in for a measure upstream, and whatever names the measure without one.
-func (in *inside) loseMeasure(h *harm, l loss) {
+func (in *inside) loseMeasure(h *harm, l loss, leadsThere func(connection string) query.Certainty) {
 	if in.model == nil || !in.mentions(l.name) {
 		return
 	}
-	var nodes []fields.Node
 	for _, external := range in.fields().Externals {
-		if strings.EqualFold(external.Name, l.name) {
-			nodes = append(nodes, external.Node)
+		if !strings.EqualFold(external.Name, l.name) {
+			continue
+		}
+		if match := leadsThere(external.Connection); match != query.No {
+			in.loseUser(h, external.Node, loss{l.part, l.sure && match == query.Certainly, l.via})
 		}
 	}
 	for _, broken := range in.fields().Broken {
 		if strings.HasSuffix(strings.ToLower(broken.Reference), strings.ToLower("["+l.name+"]")) {
-			nodes = append(nodes, broken.Node)
+			in.loseUser(h, broken.Node, l)
 		}
 	}
-	for _, node := range nodes {
-		via := l.via.into(in.item).along(in.item, []fields.Node{node})
-		if l.gone {
-			h.raise(LosesField, l.sure, fmt.Sprintf("%s %s break", node, will(l.sure)), via)
-		} else {
-			h.raise(DataChanges, l.sure, fmt.Sprintf("the values of %s %s change or go stale", node, will(l.sure)), via)
-		}
-		own := loss{l.at(node), l.sure, via}
-		h.hit(own)
-		in.passNode(h, node, own)
+}
+
+// loseUser gives a node the fate of the measure upstream that it uses.
+func (in *inside) loseUser(h *harm, node fields.Node, l loss) {
+	via := l.via.into(in.item).along(in.item, []fields.Node{node})
+	if l.gone {
+		h.raise(LosesField, l.sure, fmt.Sprintf("%s %s break", node, will(l.sure)), via)
+	} else {
+		h.raise(DataChanges, l.sure, fmt.Sprintf("the values of %s %s change or go stale", node, will(l.sure)), via)
 	}
+	own := loss{l.at(node), l.sure, via}
+	h.hit(own)
+	in.passNode(h, node, own)
 }
 
 // at gives a node the same fate as p.

@@ -77,24 +77,44 @@ func agree(typed, known string) query.Certainty {
 
 // place says whether a connection leads to the target's database.
 func (t target) place(p sources.Place) query.Certainty {
-	switch p.Connector {
-	case "dataflow", "analysisservices":
+	if p.Connector == "dataflow" || p.Connector == "analysisservices" {
 		return query.No // items in the tenant, which are followed by their links
-	case "file", "web", "sharepoint", "adls", "blob", "hdfs", "odata", "googlesheets", "googleanalytics":
-		if t.schema != "" {
-			return query.No
-		}
+	}
+	if t.schema != "" && isFeed(p.Connector) {
+		return query.No
 	}
 	server := agree(t.server, p.Server)
-	if t.server != "" && p.Server != "" && t.names.SameServer(t.server, p.Server) {
-		server = query.Certainly
+	if t.server != "" && p.Server != "" {
+		server = max(server, t.names.MatchServer(t.server, p.Server))
 	}
 	return min(server, agree(t.database, p.Database))
 }
 
+// reach says whether SQL that cannot be read could get from a connection to the target.
+// It can name another database on the same server, except in PostgreSQL.
+func (t target) reach(p sources.Place) query.Certainty {
+	if !isFeed(p.Connector) && p.Connector != "postgresql" {
+		p.Database = ""
+	}
+	return min(t.place(p), query.Possibly)
+}
+
+// isFeed reports whether a connector reads files or a service, which have neither schemas nor SQL.
+func isFeed(connector string) bool {
+	switch connector {
+	case "file", "web", "sharepoint", "adls", "blob", "hdfs", "odata", "googlesheets", "googleanalytics":
+		return true
+	}
+	return false
+}
+
 // origin says whether something that a query reads is the target's table.
 func (t target) origin(o query.Origin) query.Certainty {
-	if o.Procedure || o.Partial && o.Table == "" {
+	unnamed := o.Partial && o.Table == ""
+	if o.Procedure || unnamed && o.Native {
+		return t.reach(t.names.OfOrigin(o))
+	}
+	if unnamed {
 		return min(t.place(t.names.OfOrigin(o)), query.Possibly)
 	}
 	if !strings.EqualFold(o.Table, t.table) {

@@ -90,25 +90,31 @@ func (n *Names) Server(address string) string {
 // SameServer reports whether what a person typed names a known server. A short host name
 // and its qualified form match each other, and a host matches all its instances and ports.
 func (n *Names) SameServer(typed, known string) bool {
-	known = n.Server(known)
-	if typed = n.Server(typed); covers(typed, known) {
-		return true
-	}
-	for alias, usual := range n.aliases {
-		if covers(typed, alias) && covers(usual, known) || covers(typed, usual) && covers(alias, known) {
-			return true
-		}
-	}
-	return false
+	return n.MatchServer(typed, known) != query.No
 }
 
-func covers(typed, known string) bool {
+// MatchServer is [Names.SameServer], but a named instance that was not typed only possibly matches.
+func (n *Names) MatchServer(typed, known string) query.Certainty {
+	typed, known = n.Server(typed), n.Server(known)
+	match := covers(typed, known)
+	for alias, usual := range n.aliases {
+		match = max(match, min(covers(typed, alias), covers(usual, known)), min(covers(typed, usual), covers(alias, known)))
+	}
+	return match
+}
+
+func covers(typed, known string) query.Certainty {
 	typedHost, typedSuffix := splitHost(typed)
 	knownHost, knownSuffix := splitHost(known)
-	if typedHost == "" || typedSuffix != "" && typedSuffix != knownSuffix {
-		return false
+	switch {
+	case typedHost == "", typedSuffix != "" && typedSuffix != knownSuffix:
+		return query.No
+	case typedHost != knownHost && !shortFor(typedHost, knownHost) && !shortFor(knownHost, typedHost):
+		return query.No
+	case typedSuffix == "" && strings.HasPrefix(knownSuffix, `\`):
+		return query.Possibly
 	}
-	return typedHost == knownHost || shortFor(typedHost, knownHost) || shortFor(knownHost, typedHost)
+	return query.Certainly
 }
 
 func shortFor(short, host string) bool {
