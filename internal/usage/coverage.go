@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
-	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
 )
 
@@ -72,7 +71,7 @@ func daysBetween(first, last time.Time) int { return int((last.Unix() - first.Un
 
 const secondsPerDay = 24 * 60 * 60
 
-func cover(s catalog.Scope, ledger []estate.ActivityDay, last time.Time, days int) Coverage {
+func cover(ledger []estate.ActivityDay, last time.Time, days int) Coverage {
 	if last.IsZero() {
 		return Coverage{Gaps: []answer.Gap{noActivity(ledger)}}
 	}

@@ -91,13 +91,13 @@ func eventDays(ctx context.Context, s catalog.Scope, days int) (Coverage, error)
 		if err := checkDays(days); err != nil {
 			return Coverage{}, err
 		}
-		return cover(s, ledger, newest(ledger, s.Now), days), nil
+		return cover(ledger, newest(ledger, s.Now), days), nil
 	}
 	last := newest(ledger, time.Date(10_000, 1, 1, 0, 0, 0, 0, time.UTC))
 	if !last.IsZero() {
 		days = daysBetween(ledger[0].Day, last) + 1
 	}
-	return cover(s, ledger, last, days), nil
+	return cover(ledger, last, days), nil
 }
 
 func eventFilter(ctx context.Context, s catalog.Scope, p EventParams) (func(*estate.Event) bool, error) {

@@ -36,7 +36,7 @@ func Open(ctx context.Context, s catalog.Scope, days int) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Log{Coverage: cover(s, ledger, newest(ledger, s.Now), days), scope: s}, nil
+	return &Log{Coverage: cover(ledger, newest(ledger, s.Now), days), scope: s}, nil
 }
 
 // Load reads the window's roll-ups, once. Tally calls it, and most of its time goes

@@ -91,7 +91,7 @@ func TestCoverage(t *testing.T) {
 		3: "false 1 0 [partial_days blind_days]",
 		6: "false 1 3 [missing_days pruned_days partial_days blind_days]",
 	} {
-		c := cover(catalog.Scope{}, ledger, newest(ledger, march(8, 0)), days)
+		c := cover(ledger, newest(ledger, march(8, 0)), days)
 		var kinds []string
 		for _, gap := range c.Gaps {
 			kinds = append(kinds, gap.Kind)
