@@ -149,7 +149,7 @@ func (r *review) doubtActivity(ctx context.Context) error {
 // their workspace. Those of a template app carry the publisher's id in every installation.
 func (r *review) stray(s estate.Subject) bool {
 	if s.ItemID == "" {
-		return s.ModelIDs == ""
+		return s.Blind(estate.UseView)
 	}
 	named := r.items[s.ItemID]
 	if !viewed(s.Kind) || !s.ViaApp && (named == nil || !appCopy(named)) {
@@ -169,10 +169,10 @@ func (r *review) doubtMarks(s estate.Subject, marks []store.Mark) {
 	if named := r.items[s.ItemID]; named != nil && s.WorkspaceID == "" {
 		s.WorkspaceID = named.WorkspaceID
 	}
-	if s.ItemID == "" && has(func(u estate.Use) bool { return u == estate.UseExcel || u == estate.UseXMLA }) {
-		r.cast(s.WorkspaceID, doubt{upTo: estate.Model, why: "some Excel or XMLA connections do not say which model they read"})
-	}
-	if s.WorkspaceID != "" && has(func(u estate.Use) bool { return u.Consumes() && u != estate.UseExcel && u != estate.UseXMLA }) {
+	switch {
+	case has(s.Blind):
+		r.cast("", doubt{upTo: estate.Dashboard, why: "some use in the log names no item"})
+	case s.WorkspaceID != "" && has(estate.Use.Consumes):
 		r.cast(s.WorkspaceID, doubt{upTo: estate.Dashboard, why: "some use of the workspace cannot be matched to an item in it"})
 	}
 }

@@ -41,9 +41,10 @@ func (e *Event) Reader() string {
 	return cmp.Or(e.Visitor, e.User)
 }
 
-// Blind reports whether such a use is a view of a report or dashboard that does not say which.
+// Blind reports whether such an event shows that something was used, but not what.
+// The model behind a report or dashboard does not say which of them it was.
 func (s *Subject) Blind(use Use) bool {
-	return s.ItemID == "" && use == UseView && (s.Kind == Report || s.Kind == Dashboard)
+	return s.ItemID == "" && use.Consumes() && (s.ModelIDs == "" || s.Kind == Report || s.Kind == Dashboard)
 }
 
 // Use says what the event means for its item.
@@ -70,7 +71,7 @@ type ActivityDay struct {
 	// Reason says why the day is not complete.
 	Reason string
 	Events int
-	// Blind counts the views of a report or dashboard that name no item.
+	// Blind counts the views and other uses that name no item.
 	Blind int
 	// Imported is true where the state rests on files, and not on the service's word.
 	Imported bool

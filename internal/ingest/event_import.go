@@ -78,8 +78,8 @@ func (im *eventImport) stage(file files.File, head []byte) error {
 	return nil
 }
 
-func blindFile(path string, views int) answer.Gap {
-	reason := fmt.Sprintf("In %s, no item is named for %s, so its days cannot show that anything is unused.", path, answer.Count(views, "view"))
+func blindFile(path string, uses int) answer.Gap {
+	reason := fmt.Sprintf("In %s, no item is named for %s, so its days cannot show that anything is unused.", path, answer.Count(uses, "use"))
 	if strings.Contains(strings.ToLower(path), ".csv") {
 		reason += " Export-Csv drops the columns that its first event lacks; save the log as JSON."
 	}
