@@ -65,7 +65,7 @@ func (s *invocation) showDemo(ctx context.Context, a *app.App) error {
 		return err
 	}
 	subject := fmt.Sprintf("%q", app.DemoSubject)
-	next := []string{"impact " + subject + " --summary", "lineage " + subject + " --upstream", "hotspots --top 10", "search discount"}
+	next := []string{"impact " + subject + " --summary", "lineage " + subject + " --upstream", "hotspots --top 10", "search discount", "sources teradata"}
 	fmt.Fprintf(s.Stderr, "\nTry next:\n  headwater %s %s\n", strings.Join(next, " "+data+"\n  headwater "), data)
 	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -108,6 +109,10 @@ func (a *asking) checkArgs(command *cobra.Command, args []string) error {
 	// An empty level, from an unset variable in a pipeline, must not switch the gate off.
 	if command.Flags().Changed("fail-on") && !slices.Contains(a.GateLevels, a.failOn) {
 		return fmt.Errorf("--fail-on takes %s, not %q", strings.Join(a.GateLevels, ", "), a.failOn)
+	}
+	// A question takes 0 for "not given", and would answer for its default.
+	if days, err := command.Flags().GetInt("days"); err == nil && days == 0 && command.Flags().Changed("days") {
+		return errors.New("--days takes a number of 1 or more, not 0")
 	}
 	if a.positional == nil {
 		return cobra.NoArgs(command, args)
