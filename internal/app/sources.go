@@ -3,9 +3,11 @@ package app
 import (
 	"context"
 	"reflect"
+	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/cleanup"
 	"github.com/headwater-bi/headwater/internal/sources"
 )
 
@@ -33,7 +35,7 @@ headwater sources "SQL Server" --server sql-dw --tables`,
 
 // sourcesOrDependants lists the sources until the parameters choose some.
 func sourcesOrDependants() Form {
-	list, dependants := form("", "", sources.List), form("", "", sources.Dependants)
+	list, dependants := form("", "", sources.List), form("", "", sourceDependants)
 	either := list
 	either.ask = func(ctx context.Context, s catalog.Scope, params reflect.Value) (answer.Reply, error) {
 		if params.Interface().(sources.Params).Chooses() {
@@ -42,4 +44,24 @@ func sourcesOrDependants() Form {
 		return list.ask(ctx, s, params)
 	}
 	return either
+}
+
+func sourceDependants(ctx context.Context, s catalog.Scope, p sources.Params) (answer.Answer[sources.Summary, sources.Dependant], error) {
+	return sources.Dependants(ctx, s, p, cleanupRulings)
+}
+
+// cleanupRulings lends clean-up's judge to sources, so that there is one rule for what is safe to retire.
+func cleanupRulings(ctx context.Context, s catalog.Scope, days int, ids []string) (map[string]sources.Ruling, error) {
+	rows, err := cleanup.JudgeItems(ctx, s, cleanup.Params{Days: days}, ids)
+	rulings := make(map[string]sources.Ruling, len(rows))
+	for id, row := range rows {
+		rulings[id] = sources.Ruling{InUse: row.Verdict == cleanup.InUse, Retire: row.Verdict == cleanup.Retire, Reason: clause(row.Reason)}
+	}
+	return rulings, err
+}
+
+// clause undoes catalog.Sentence.
+func clause(sentence string) string {
+	first := min(len(sentence), 1)
+	return strings.ToLower(sentence[:first]) + strings.TrimSuffix(sentence[first:], ".")
 }

@@ -50,6 +50,9 @@ type candidate struct {
 	use usage.Use
 }
 
+// listed is false for an item that is judged only because it was asked about.
+func (c *candidate) listed() bool { return len(c.Findings) > 0 }
+
 // name refers to a member from the candidate's row.
 func (c *candidate) name(member *store.Item) string {
 	if member.ID == c.ID {
@@ -60,19 +63,31 @@ func (c *candidate) name(member *store.Item) string {
 
 func (r *review) findCandidates(ctx context.Context) error {
 	for _, item := range r.tenant.Items {
-		if !ordinary(item) || !judged(item.Kind) || viewed(item.Kind) && (r.window.empty() || r.tally.Own(item.ID).Views > 0) {
+		eligible := r.eligible(item)
+		if !eligible && !r.asked[item.ID] {
 			continue
 		}
 		graph, err := r.tenant.Downstream(ctx, item, true)
 		if err != nil {
 			return err
 		}
-		if c := r.consider(graph); len(c.Findings) > 0 {
+		c := r.consider(graph)
+		if !eligible {
+			c.Findings = nil
+		}
+		if c.listed() || r.asked[item.ID] {
 			c.Entry, c.Modified, c.use = r.Entry(item, r.workspaces), answer.Time(item.Modified), r.tally.Total(c.ids)
 			c.Uses, r.candidates = usesOf(c.use), append(r.candidates, c)
 		}
 	}
 	return nil
+}
+
+func (r *review) eligible(item *store.Item) bool {
+	if viewed(item.Kind) && (r.window.empty() || r.tally.Own(item.ID).Views > 0) {
+		return false
+	}
+	return ordinary(item) && judged(item.Kind)
 }
 
 func (r *review) consider(graph *catalog.Graph) *candidate {

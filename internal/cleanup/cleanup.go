@@ -75,16 +75,10 @@ type Answer = answer.Answer[Summary, Row]
 // Judge lists the candidates: those to retire in the order of removal, then the unknown, then those in use.
 func Judge(ctx context.Context, s catalog.Scope, p Params) (Answer, error) {
 	a := catalog.NewAnswer[Summary, Row](s)
-	r, err := newReview(ctx, s, cmp.Or(p.Days, defaultDays))
+	r, err := newReview(ctx, s, cmp.Or(p.Days, defaultDays), nil)
 	if err != nil {
 		return a, err
 	}
-	for _, c := range r.candidates {
-		if err := r.judge(ctx, c); err != nil {
-			return a, err
-		}
-	}
-	orderRemoval(r.candidates)
 	a.Rows = make([]Row, len(r.candidates))
 	for i, c := range r.candidates {
 		a.Rows[i] = c.Row
@@ -97,6 +91,21 @@ func Judge(ctx context.Context, s catalog.Scope, p Params) (Answer, error) {
 	})
 	a.Summary, a.Gaps = r.summarise(a.Rows), answer.SortGaps(append(a.Gaps, r.gaps()...))
 	return a, nil
+}
+
+// JudgeItems gives a row for each of the items, by id. It retires only what Judge would.
+func JudgeItems(ctx context.Context, s catalog.Scope, p Params, ids []string) (map[string]Row, error) {
+	r, err := newReview(ctx, s, cmp.Or(p.Days, defaultDays), ids)
+	if err != nil {
+		return nil, err
+	}
+	rows := make(map[string]Row, len(ids))
+	for _, c := range r.candidates {
+		if r.asked[c.ID] {
+			rows[c.ID] = c.Row
+		}
+	}
+	return rows, nil
 }
 
 func (r *Row) group() int {
@@ -123,7 +132,9 @@ func (r *Row) step() int {
 func orderRemoval(candidates []*candidate) {
 	byID := make(map[string]*candidate, len(candidates))
 	for _, c := range candidates {
-		byID[c.ID] = c
+		if c.listed() {
+			byID[c.ID] = c
+		}
 	}
 	// Whatever depends on an item has fewer items downstream than it, so is settled first.
 	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(len(a.members), len(b.members)) })

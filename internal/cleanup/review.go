@@ -20,6 +20,8 @@ type review struct {
 	workspaces catalog.Workspaces
 	tally      *usage.Tally
 	candidates []*candidate
+	// asked holds the ids to judge even if they do not look abandoned.
+	asked map[string]bool
 
 	history *history
 	// doubts are by workspace id, and under "" for the whole tenant.
@@ -34,14 +36,18 @@ type review struct {
 	refreshes     catalog.FactsByID[estate.Refresh]
 }
 
-func newReview(ctx context.Context, s catalog.Scope, days int) (*review, error) {
+func newReview(ctx context.Context, s catalog.Scope, days int, asked []string) (*review, error) {
 	w, err := openWindow(ctx, s, days)
 	if err != nil {
 		return nil, err
 	}
 	r := &review{Scope: s, window: w, items: map[string]*store.Item{}, workspaces: catalog.Workspaces{}, doubts: map[string][]doubt{}}
+	r.asked = make(map[string]bool, len(asked))
+	for _, id := range asked {
+		r.asked[id] = true
+	}
 	for _, step := range []func(context.Context) error{
-		r.readTenant, r.findCandidates, r.readHistory, r.readAdminData, r.findNewcomers, r.doubtLineage, r.doubtActivity,
+		r.readTenant, r.findCandidates, r.readHistory, r.readAdminData, r.findNewcomers, r.doubtLineage, r.doubtActivity, r.judgeAll,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err

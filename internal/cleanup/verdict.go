@@ -15,6 +15,16 @@ import (
 	"github.com/headwater-bi/headwater/internal/store"
 )
 
+func (r *review) judgeAll(ctx context.Context) error {
+	for _, c := range r.candidates {
+		if err := r.judge(ctx, c); err != nil {
+			return err
+		}
+	}
+	orderRemoval(r.candidates)
+	return nil
+}
+
 // judge looks for proof of use, then for any doubt. Only an item with neither is retired.
 func (r *review) judge(ctx context.Context, c *candidate) (err error) {
 	c.DaysObserved, c.LastUsed, c.RefreshMinutes = r.window.Collected, answer.Time(c.use.Last), r.refreshMinutes(c.ID)
@@ -22,7 +32,10 @@ func (r *review) judge(ctx context.Context, c *candidate) (err error) {
 		c.LastUsed = answer.Time(r.history.lastUse(c.ids))
 	}
 	if proof := cmp.Or(c.loggedUse(), c.first(r.standingUse)); proof != "" {
-		c.Verdict, c.Reason = InUse, catalog.Sentence("%s, but %s", c.Findings[0].inWords(), proof)
+		if c.listed() {
+			proof = c.Findings[0].inWords() + ", but " + proof
+		}
+		c.Verdict, c.Reason = InUse, catalog.Sentence("%s", proof)
 		return nil
 	}
 	periodic, err := r.periodic(ctx, c)
@@ -34,6 +47,8 @@ func (r *review) judge(ctx context.Context, c *candidate) (err error) {
 		c.Reason = r.window.shortfall()
 	case doubt != "":
 		c.Reason = catalog.Sentence("no use seen, but %s", doubt)
+	case !c.listed():
+		c.Reason = "No use seen, but it cannot be retired on its own."
 	default:
 		c.Verdict, c.Reason = Retire, r.whyRetire(c)
 	}
@@ -50,9 +65,6 @@ func (r *review) whyRetire(c *candidate) string {
 	}
 	if !c.LastUsed.IsZero() {
 		reason += "; last used on " + date(time.Time(c.LastUsed))
-	}
-	if modified := time.Time(c.Modified); !modified.Before(r.window.First) {
-		reason += "; but modified on " + date(modified)
 	}
 	return catalog.Sentence("%s", reason)
 }
@@ -102,6 +114,7 @@ func (r *review) active(s estate.Subscription) bool {
 	return (s.Enabled == nil || *s.Enabled) && (s.End.IsZero() || !s.End.Before(cmp.Or(r.window.First, r.View.Observed)))
 }
 
+// tooNew says why an item, as it now is, has not had the whole window in which to be used.
 func (r *review) tooNew(item *store.Item) string {
 	switch {
 	case r.window.empty():
@@ -109,6 +122,10 @@ func (r *review) tooNew(item *store.Item) string {
 		return "is new: made on " + date(item.Created)
 	case r.newcomers[item.ID]:
 		return "is new: an earlier scan did not hold it"
+	case !item.Modified.Before(r.window.First) && item.Created.IsZero():
+		return "may be new: modified on " + date(item.Modified)
+	case !item.Modified.Before(r.window.First):
+		return "was modified on " + date(item.Modified)
 	}
 	return ""
 }
@@ -120,12 +137,10 @@ func (r *review) verdictOn(c *candidate) answer.Text {
 		if r.tooNew(member) == "" {
 			continue
 		}
-		if member.Created.IsZero() {
+		if r.newcomers[member.ID] {
 			return ""
 		}
-		if after := r.window.verdictAfter(member.Created); after.After(on) {
-			on = after
-		}
+		on = slices.MaxFunc([]time.Time{on, r.window.verdictAfter(member.Created), r.window.verdictAfter(member.Modified)}, time.Time.Compare)
 	}
 	if on.IsZero() {
 		return ""

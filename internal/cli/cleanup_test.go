@@ -159,15 +159,17 @@ func TestCleanupRetiresNothingInDoubt(t *testing.T) {
 		logs              []string
 		change            string
 		reason, verdictOn string
-		retired           string
 	}{
 		"no log":          {reason: "No activity is stored"},
 		"a new user":      {logs: []string{atticLog(t, "2026-01-04")}, reason: "Unused in the 28 days collected", verdictOn: "2026-04-04"},
 		"a day too few":   {logs: []string{atticLog(t, "2025-11-04")}, reason: "Unused in the 89 days collected", verdictOn: "2026-02-02"},
 		"a missed day":    {logs: []string{atticLog(t, "2025-09-01", "2025-12-24")}, reason: "Unused in the 89 days", verdictOn: "2026-03-25"},
 		"a nameless view": {logs: []string{whole, event(`"Activity": "ViewReport"`)}, reason: "Unused in the 89 days", verdictOn: "2026-04-06"},
-		"nameless Excel use": {logs: []string{whole, event(`"Activity": "AnalyzedByExternalApplication"`)}, reason: "do not say which model",
-			retired: "dead-board dead-report given-up mailed once-mailed public quarter"},
+		"nameless Excel use": {logs: []string{whole, event(`"Activity": "AnalyzeInExcel", "WorkspaceId": "murky"`)},
+			reason: "names no item", verdictOn: "2026-04-06"},
+		"a nameless export": {logs: []string{whole, event(`"Activity": "ExportArtifact"`)}, reason: "names no item", verdictOn: "2026-04-06"},
+		"an export that names only the model": {logs: []string{whole, event(`"Activity": "ExportReport", "DatasetId": "busy-model"`)},
+			reason: "names no item", verdictOn: "2026-04-06"},
 		"a failed scan": {logs: []string{whole}, reason: "have not been scanned", change: `INSERT INTO blind_spots (tenant, kind, subject, reason, began_at, ended_at)
 			VALUES (1, 'scan_failed', 'other', 'It timed out.', 0, 9223372036854775807)`},
 	} {
@@ -180,12 +182,36 @@ func TestCleanupRetiresNothingInDoubt(t *testing.T) {
 				if row := rows["refreshed"]; row.Verdict != "unknown" || !strings.Contains(row.Reason, c.reason) || row.VerdictOn != c.verdictOn {
 					t.Errorf("got %+v", row)
 				}
-				if got := withVerdict(rows, "retire"); got != c.retired {
-					t.Errorf("retired %q, want %q", got, c.retired)
+				if got := withVerdict(rows, "retire"); got != "" {
+					t.Errorf("retired %s", got)
+				}
+				if gaps := ask[cleanupRow](p, "usage", "model").gapKinds(); slices.Contains(gaps, "blind_days") != (len(c.logs) > 1) {
+					t.Errorf("the gaps of usage are %v", gaps)
 				}
 			})
 		})
 	}
+}
+
+func TestCleanupWaitsForWhatWasModified(t *testing.T) {
+	eachEngine(t, func(t *testing.T, p program) {
+		scan := strings.NewReplacer(
+			`"objectId": "idle-flow"`, `"objectId": "idle-flow", "modifiedDateTime": "2026-01-10T09:00:00"`,
+			`"id": "once-mailed"`, `"id": "once-mailed", "createdDateTime": "2024-01-01T09:00:00", "modifiedDateTime": "2026-01-10T09:00:00"`,
+			`"id": "dead-report"`, `"id": "dead-report", "modifiedDateTime": "2025-11-02T09:00:00"`,
+		).Replace(fmt.Sprintf(atticScan, ""))
+		p.ok("import", writeTemp(t, "scan.json", []byte(scan)), "--full", "--at", "2026-01-31")
+		p.ok("import", atticLog(t, "2025-09-01"))
+		rows, _ := cleanupRows(p)
+		for _, id := range []string{"idle-flow", "once-mailed"} {
+			if row := rows[id]; row.Verdict != "unknown" || !strings.Contains(row.Reason, "modified on 2026-01-10") || row.VerdictOn != "2026-04-11" {
+				t.Errorf("got %+v", row)
+			}
+		}
+		if row := rows["dead-report"]; row.Verdict != "retire" {
+			t.Errorf("modified the day before the window: %+v", row)
+		}
+	})
 }
 
 func TestCleanupWithFewDays(t *testing.T) {
@@ -204,6 +230,8 @@ func TestCleanupWithFewDays(t *testing.T) {
 			}
 		}
 		p.expect(exitUsage, "cleanup", "--days", "-1")
+		p.expect(exitUsage, "cleanup", "--days", "0")
+		p.expect(exitUsage, "usage", "--days", "0")
 	})
 }
 

@@ -31,16 +31,13 @@ type Dependant struct {
 }
 
 // Dependants sorts what depends on the chosen sources into move, ask and retire.
-func Dependants(ctx context.Context, s catalog.Scope, p Params) (a answer.Answer[Summary, Dependant], err error) {
+func Dependants(ctx context.Context, s catalog.Scope, p Params, cleanup Cleanup) (a answer.Answer[Summary, Dependant], err error) {
 	q, err := inquire(ctx, s, p)
 	if err != nil {
 		return a, err
 	}
-	var j judge
-	if j.meter, err = q.meter(ctx); err != nil {
-		return a, err
-	}
-	if j.consumers, err = s.OutsideConsumers(ctx); err != nil {
+	j, err := q.judge(ctx, cleanup)
+	if err != nil {
 		return a, err
 	}
 	rows, verdicts := make([]Dependant, len(q.items)), &Verdicts{}
@@ -60,13 +57,12 @@ func Dependants(ctx context.Context, s catalog.Scope, p Params) (a answer.Answer
 }
 
 func (q *inquiry) dependant(n *node, j judge) Dependant {
-	use := j.use(n)
-	audience := j.audience(use)
+	audience := j.audience(j.uses[n])
 	d := Dependant{
 		Entry: q.entry(n), Readers: audience.Readers, LastUsed: audience.LastUsed,
 		Direct: q.from[n] == nil, Mixed: q.mixed(n), HandWrittenSQL: q.handWritten(n), Path: q.path(n),
 	}
-	d.Verdict, d.Reason = j.verdict(n, use)
+	d.Verdict, d.Reason = j.verdict(n)
 	if q.summary.New != nil {
 		d.New = new(q.attached[n.ID])
 	}

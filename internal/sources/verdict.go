@@ -1,13 +1,12 @@
 package sources
 
 import (
+	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
-	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/usage"
 )
 
@@ -36,75 +35,91 @@ func (v *Verdicts) count(verdict string) {
 	}
 }
 
+// Ruling is what clean-up makes of an item. With neither mark, its use is unknown.
+type Ruling struct {
+	InUse, Retire bool
+	// Reason is a clause, to follow a name or stand in a cell.
+	Reason string
+}
+
+// Cleanup rules on items by id, over some days. It is handed in because clean-up is a later layer.
+type Cleanup func(ctx context.Context, s catalog.Scope, days int, ids []string) (map[string]Ruling, error)
+
 const (
-	// quietDays without use make a used item worth a question.
+	// quietDays without use are worth pointing out before an item is moved.
 	quietDays = 30
 	// staleDays is how far the log may lag behind the scan and still show that an item is unused.
 	staleDays = 7
 )
 
-// judge gives verdicts.
+// judge gives verdicts. It never retires what clean-up would not.
 type judge struct {
 	meter
-	consumers map[string][]estate.Consumer
+	uses map[*node]usage.Use
+	// rulings are for the items with no use.
+	rulings map[string]Ruling
+}
+
+func (q *inquiry) judge(ctx context.Context, cleanup Cleanup) (j judge, err error) {
+	if j.meter, err = q.meter(ctx); err != nil {
+		return j, err
+	}
+	j.uses = make(map[*node]usage.Use, len(q.items))
+	var unused []string
+	for n := range q.from {
+		if j.uses[n] = j.use(n); j.uses[n].Last.IsZero() {
+			unused = append(unused, n.ID)
+		}
+	}
+	if len(unused) > 0 {
+		j.rulings, err = cleanup(ctx, q.Scope, q.Days, unused)
+	}
+	return j, err
 }
 
 // verdict weighs an item together with everything that depends on it.
-func (j judge) verdict(n *node, u usage.Use) (verdict, reason string) {
-	served := j.tenant.walk([]*node{n}, false, below, nil)
-	for _, item := range served {
-		if consumers := j.consumers[item.ID]; len(consumers) > 0 {
-			return move, fmt.Sprintf("%s depends on %s", consumers[0], j.name(item, n))
-		}
-	}
-	switch {
+func (j judge) verdict(n *node) (verdict, reason string) {
+	switch u := j.uses[n]; {
 	case u.Last.IsZero():
-		return j.unused(n, served)
+		return j.unused(n)
 	case u.Last.Before(j.Through.AddDate(0, 0, -quietDays)):
-		return ask, "last used on " + u.Last.Format(time.DateOnly)
-	case u.Readers == 1 && u.Others() == 0:
-		return ask, "only one person reads it"
+		return move, "last used on " + u.Last.Format(time.DateOnly)
 	case u.Readers == 0:
 		return move, "it is in use, though the log does not say by whom"
+	default:
+		return move, "used by " + answer.Count(u.Readers, "person")
 	}
-	return move, "used by " + answer.Count(u.Readers, "person")
 }
 
-func (j judge) unused(n *node, served []*node) (verdict, reason string) {
-	if j.Collected == 0 {
-		return ask, "no day of activity is fully collected, so its use is unknown"
+// unused looks at each dependant's ruling too, since queries can show dependants that clean-up does not follow.
+func (j judge) unused(n *node) (verdict, reason string) {
+	served := j.tenant.downstream(n)
+	because := func(item *node) string {
+		if item == n {
+			return j.rulings[n.ID].Reason
+		}
+		return j.name(item, n) + " depends on it: " + j.rulings[item.ID].Reason
 	}
-	quiet := fmt.Sprintf("unused in the %s collected", answer.Count(j.Collected, "day"))
-	switch {
-	case !j.Whole():
-		return ask, quiet + ", but other days are missing or cannot show it"
-	case j.Through.AddDate(0, 0, staleDays).Before(j.tenant.View.Observed):
-		return ask, quiet + ", but those end on " + j.Last.Format(time.DateOnly)
-	case j.tenant.Incomplete():
-		return ask, quiet + ", but some workspaces have not been scanned"
+	for _, item := range served {
+		if j.rulings[item.ID].InUse {
+			return move, because(item)
+		}
 	}
-	for _, item := range j.tenant.counted(served) {
-		if objection := j.objection(item); objection != "" {
-			return ask, fmt.Sprintf("%s, but %s %s", quiet, j.name(item, n), objection)
+	for _, item := range served {
+		if !j.rulings[item.ID].Retire {
+			return ask, because(item)
+		}
+	}
+	quiet := j.rulings[n.ID].Reason
+	if j.Through.AddDate(0, 0, staleDays).Before(j.tenant.View.Observed) {
+		return ask, quiet + ", but the log ends on " + j.Last.Format(time.DateOnly)
+	}
+	for _, item := range served {
+		if item.Trusted() {
+			return ask, fmt.Sprintf("%s, but %s is certified", quiet, j.name(item, n))
 		}
 	}
 	return retire, quiet
-}
-
-// objection says why a lack of use is not enough to retire an item.
-func (j judge) objection(n *node) string {
-	own := j.Own(n.ID)
-	switch {
-	case n.Created.After(j.First):
-		return "was made on " + n.Created.Format(time.DateOnly)
-	case n.Modified.After(j.First) || own.Edits+own.Publishes > 0:
-		return "was changed in that time"
-	case n.Trusted():
-		return "is certified"
-	case !slices.Contains([]estate.Kind{estate.Dataflow, estate.Model, estate.Report, estate.Dashboard}, n.Kind):
-		return "can be read in ways that the log does not show"
-	}
-	return ""
 }
 
 func (j judge) name(item, subject *node) string {
