@@ -93,7 +93,7 @@ func (n *Names) SameServer(typed, known string) bool {
 	return n.MatchServer(typed, known) != query.No
 }
 
-// MatchServer is [Names.SameServer], but a named instance that was not typed only possibly matches.
+// MatchServer is [Names.SameServer], but a named instance that was not typed, or is reached by port, only possibly matches.
 func (n *Names) MatchServer(typed, known string) query.Certainty {
 	typed, known = n.Server(typed), n.Server(known)
 	match := covers(typed, known)
@@ -107,14 +107,27 @@ func covers(typed, known string) query.Certainty {
 	typedHost, typedSuffix := splitHost(typed)
 	knownHost, knownSuffix := splitHost(known)
 	switch {
-	case typedHost == "", typedSuffix != "" && typedSuffix != knownSuffix:
+	case typedHost == "", typedHost != knownHost && !shortFor(typedHost, knownHost) && !shortFor(knownHost, typedHost):
 		return query.No
-	case typedHost != knownHost && !shortFor(typedHost, knownHost) && !shortFor(knownHost, typedHost):
-		return query.No
-	case typedSuffix == "" && strings.HasPrefix(knownSuffix, `\`):
+	case typedSuffix != "":
+		return sameListener(typedSuffix, knownSuffix)
+	case strings.HasPrefix(knownSuffix, `\`):
 		return query.Possibly
 	}
 	return query.Certainly
+}
+
+// sameListener compares what follows two hosts. An instance can be reached by its name, its port or both.
+func sameListener(a, b string) query.Certainty {
+	instanceA, portA, _ := strings.Cut(a, ":")
+	instanceB, portB, _ := strings.Cut(b, ":")
+	switch {
+	case portA != "" && portA == portB, instanceA != "" && instanceA == instanceB:
+		return query.Certainly
+	case b != "" && (portA == "" && instanceB == "" || portB == "" && instanceA == ""):
+		return query.Possibly
+	}
+	return query.No
 }
 
 func shortFor(short, host string) bool {

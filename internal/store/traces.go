@@ -115,8 +115,11 @@ func (v *View) SchemasReading(ctx context.Context, table string, onServer func(s
 // WithSchemasOrUntraced returns the live models that have one of the schemas, and the live items
 // whose queries are not in the index: models without tables, dataflows, datamarts and reports with a data source.
 func (v *View) WithSchemasOrUntraced(ctx context.Context, hashes []string) ([]*Item, error) {
-	return v.items(ctx, v.store.withList(`deleted_at = 0 AND (kind IN ('dataflow', 'datamart')
-		OR kind = 'report' AND detail LIKE '%"kind":"source"%'
-		OR kind = 'model' AND (schema_hash IN ? OR schema_hash IN (SELECT hash FROM schemas WHERE table_count = 0)))`),
+	// The conditions repeat those of the indexes items_untraced and items_by_schema, or they would not be used.
+	return v.items(ctx, v.store.withList(`deleted_at = 0 AND number IN (
+		SELECT number FROM items WHERE (kind IN ('dataflow', 'datamart')
+			OR kind = 'model' AND schema_hash = '' OR kind = 'report' AND detail LIKE '%"kind":"source"%')
+		UNION ALL SELECT number FROM items WHERE schema_hash <> '' AND schema_hash IN ?
+		UNION ALL SELECT number FROM items WHERE schema_hash <> '' AND schema_hash IN (SELECT hash FROM schemas WHERE table_count = 0))`),
 		v.store.engine.list(append([]string{""}, hashes...)))
 }

@@ -10,3 +10,6 @@ CREATE TABLE traces (
     PRIMARY KEY (hash, tenant)
 );
 CREATE INDEX schemas_without_tables ON schemas (hash) WHERE table_count = 0;
+CREATE INDEX items_by_schema ON items (schema_hash) WHERE schema_hash <> '';
+CREATE INDEX items_untraced ON items (number) WHERE (kind IN ('dataflow', 'datamart')
+    OR kind = 'model' AND schema_hash = '' OR kind = 'report' AND detail LIKE '%"kind":"source"%');
