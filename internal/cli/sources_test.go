@@ -30,7 +30,7 @@ func TestTheDemoLeavesTeradata(t *testing.T) {
 			verdicts[row.Name] = row.Verdict
 		}
 	}
-	if want := map[string]string{"Tier Movements": "retire"}; !maps.Equal(verdicts, want) {
+	if want := map[string]string{"Slow Movers": "ask", "Tier Movements": "retire"}; !maps.Equal(verdicts, want) {
 		t.Errorf("the verdicts other than move are %v, want %v", verdicts, want)
 	}
 	if out := p.ok("sources", "teradata", "--days", "200"); !strings.Contains(out, "retire 0") {
@@ -68,12 +68,15 @@ func TestSourcesRetiresOnlyWhatCleanupWould(t *testing.T) {
 		}
 		for verdict, want := range map[string]string{
 			"retire": "dead-board dead-flow dead-model dead-report given-up idle-flow once-mailed",
-			"move":   "busy busy-board busy-flow busy-model exported in-app mailed pinned registered",
-			"ask":    "edited lake lake-flow maybe-read quarter refreshed template year",
+			"move":   "busy-flow busy-model exported mailed registered",
+			"ask":    "busy busy-board edited in-app lake lake-flow maybe-read pinned quarter refreshed template year",
 		} {
 			if got := withVerdict(rows, verdict); got != want {
 				t.Errorf("%s:\n got %s\nwant %s", verdict, got, want)
 			}
+		}
+		if got := rows["busy"].Reason; got != "only one person reads it" {
+			t.Errorf("the reason is %q", got)
 		}
 		if got := rows["mailed"].Reason; got != "no views seen, but it has an enabled subscription" {
 			t.Errorf("the reason is %q", got)

@@ -46,7 +46,7 @@ type Ruling struct {
 type Cleanup func(ctx context.Context, s catalog.Scope, days int, ids []string) (map[string]Ruling, error)
 
 const (
-	// quietDays without use are worth pointing out before an item is moved.
+	// quietDays without use make a used item worth a question.
 	quietDays = 30
 	// staleDays is how far the log may lag behind the scan and still show that an item is unused.
 	staleDays = 7
@@ -83,7 +83,9 @@ func (j judge) verdict(n *node) (verdict, reason string) {
 	case u.Last.IsZero():
 		return j.unused(n)
 	case u.Last.Before(j.Through.AddDate(0, 0, -quietDays)):
-		return move, "last used on " + u.Last.Format(time.DateOnly)
+		return ask, "last used on " + u.Last.Format(time.DateOnly)
+	case u.Readers == 1 && u.Others() == 0:
+		return ask, "only one person reads it"
 	case u.Readers == 0:
 		return move, "it is in use, though the log does not say by whom"
 	default:
