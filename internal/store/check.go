@@ -75,7 +75,11 @@ func (v *View) CheckLinks(ctx context.Context, items []*Item) ([]Problem, error)
 
 // EachBlob visits all the published evidence of the tenant.
 func (v *View) EachBlob(ctx context.Context, visit func(hash string, data Packed)) error {
-	return v.store.each(ctx, func(rows *sql.Rows) error {
+	return v.store.each(ctx, visitBlob(visit), `SELECT hash, data FROM blobs WHERE tenant = ? AND valid_from <= ?`, v.tenant, v.Snapshot)
+}
+
+func visitBlob(visit func(hash string, data Packed)) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
 		var hash string
 		var data []byte
 		if err := rows.Scan(&hash, &data); err != nil {
@@ -83,7 +87,7 @@ func (v *View) EachBlob(ctx context.Context, visit func(hash string, data Packed
 		}
 		visit(hash, data)
 		return nil
-	}, `SELECT hash, data FROM blobs WHERE tenant = ? AND valid_from <= ?`, v.tenant, v.Snapshot)
+	}
 }
 
 // Subjects returns the workspaces that have evidence, then the data sources.

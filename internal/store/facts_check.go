@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"strings"
 )
 
@@ -28,13 +27,5 @@ func (v *View) CheckFacts(ctx context.Context) ([]Problem, error) {
 
 // EachFactBlob visits the evidence of all the tenant's facts.
 func (v *View) EachFactBlob(ctx context.Context, visit func(hash string, data Packed)) error {
-	return v.store.each(ctx, func(rows *sql.Rows) error {
-		var hash string
-		var data []byte
-		if err := rows.Scan(&hash, &data); err != nil {
-			return err
-		}
-		visit(hash, data)
-		return nil
-	}, `SELECT hash, data FROM fact_blobs WHERE tenant = ?`, v.tenant)
+	return v.store.each(ctx, visitBlob(visit), `SELECT hash, data FROM fact_blobs WHERE tenant = ?`, v.tenant)
 }
