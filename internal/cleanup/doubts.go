@@ -91,8 +91,6 @@ func (r *review) doubtScans() {
 
 // unclearSource says why it is not known what an item reads, and how far along the flow of data that could be.
 func (r *review) unclearSource(item *store.Item) (upTo estate.Kind, why string) {
-	provider := strings.ToLower(item.Type)
-	live := strings.Contains(provider, "composite") || strings.Contains(provider, "directquery") || strings.Contains(provider, "live")
 	switch {
 	case len(item.Unread) > 0:
 		return estate.Report, "holds records that could not be read"
@@ -102,7 +100,7 @@ func (r *review) unclearSource(item *store.Item) (upTo estate.Kind, why string) 
 		return estate.Model, "has a dependency that could not be read"
 	case item.Unlinked() && item.Kind == estate.Report:
 		return estate.Model, "names no model, and may read it"
-	case item.Unlinked() && live:
+	case item.Unlinked() && item.QueriesLive():
 		return estate.Model, "queries something live but does not say what"
 	case slices.ContainsFunc(item.Links, r.toDataflowConnector) &&
 		!slices.ContainsFunc(item.Links, func(l estate.Link) bool { return l.Kind == estate.ReadsDataflow }):

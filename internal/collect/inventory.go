@@ -85,20 +85,20 @@ func (s *sweep) sweep(ctx context.Context) (err error) {
 	if err := s.list(ctx); err != nil {
 		return err
 	}
-	todo, err := s.outstanding(ctx)
+	unscanned, err := s.outstanding(ctx)
 	if err != nil {
 		return err
 	}
 	if s.progress.Open.WhyFull != "" {
 		s.scans.why = "full scan: " + s.progress.Open.WhyFull
 	}
-	if len(todo) > 0 {
+	if len(unscanned) > 0 {
 		if err := s.save(ctx); err != nil {
 			return err
 		}
 	}
 	s.scans.failedBefore = s.progress.Retry
-	failures, err := s.scans.scanAll(ctx, todo, s.progress.Open.Began)
+	failures, err := s.scans.scanAll(ctx, unscanned, s.progress.Open.Began)
 	if err != nil {
 		return err
 	}

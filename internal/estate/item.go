@@ -153,6 +153,12 @@ func (i *Item) Unlinked() bool {
 	return false
 }
 
+// QueriesLive reports whether a model's storage mode says that it queries its source as it is read.
+func (i *Item) QueriesLive() bool {
+	provider := strings.ToLower(i.Type)
+	return strings.Contains(provider, "composite") || strings.Contains(provider, "directquery") || strings.Contains(provider, "live")
+}
+
 // NormalID gives the form in which ids and addresses are stored and compared.
 func NormalID(id string) string {
 	id = strings.TrimSpace(id)

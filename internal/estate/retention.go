@@ -14,7 +14,7 @@ const ServiceKeepsDays = 28
 func ExpiryWarnings(ledger []ActivityDay, now time.Time) []string {
 	const notice = 7
 	var warnings []string
-	today := now.UTC().Truncate(24 * time.Hour)
+	today := DayOf(now)
 	for left := range notice {
 		date := today.AddDate(0, 0, left+1-ServiceKeepsDays)
 		wanted := slices.ContainsFunc(ledger, func(d ActivityDay) bool { return !d.Day.After(date) })

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
@@ -214,7 +213,6 @@ func findDoubts(ctx context.Context, s catalog.Scope) ([]doubt, error) {
 }
 
 func ownDoubt(item *store.Item) doubt {
-	provider := strings.ToLower(item.Type)
 	switch {
 	case item.Kind == estate.Workspace:
 		return doubt{item: item, stage: reportStage}
@@ -222,7 +220,7 @@ func ownDoubt(item *store.Item) doubt {
 		return doubt{item: item, stage: min(stageOf(item.Kind), reportStage), why: "has a dependency that could not be read"}
 	case item.Kind == estate.Report:
 		return doubt{item: item, stage: modelStage, why: "names no model or source, so what it reads is unknown"}
-	case strings.Contains(provider, "composite") || strings.Contains(provider, "directquery") || strings.Contains(provider, "live"):
+	case item.QueriesLive():
 		return doubt{item: item, stage: modelStage, why: "queries something live but does not say what"}
 	}
 	return doubt{item: item, stage: dataStage, sourceOnly: true, why: "names no source, so what it reads is unknown"}

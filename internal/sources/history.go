@@ -7,6 +7,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
 )
 
@@ -112,7 +113,7 @@ func (c *census) couldMiss(m member) bool {
 }
 
 func endOf(day time.Time) time.Time {
-	return day.UTC().Truncate(24 * time.Hour).Add(24*time.Hour - time.Millisecond)
+	return estate.DayOf(day).Add(24*time.Hour - time.Millisecond)
 }
 
 func unfinished(view *store.View) bool {
