@@ -71,7 +71,7 @@ func (s Scope) LooseEnds(ctx context.Context) ([]LooseEnd, error) {
 		end := bySource[user.Link.Target]
 		end.Item = user.Item
 		// A chained model names its upstream by id as well, which outlives a change of name.
-		if end.TargetKind != estate.Model || !slices.ContainsFunc(user.Item.Links, func(l estate.Link) bool { return l.Kind == estate.ReadsModel }) {
+		if end.TargetKind != estate.Model || !user.Item.ScanLinks(estate.ReadsModel) {
 			ends = append(ends, end)
 		}
 	}

@@ -82,7 +82,7 @@ func (r *review) doubtScans() {
 		r.cast("", doubt{upTo: estate.Model, why: "only some workspaces are collected, and the others may depend on it"})
 	}
 	traced := slices.ContainsFunc(r.tenant.Items, func(i *store.Item) bool {
-		return (i.Kind == estate.Model || i.Kind == estate.Dataflow) && len(i.Links) > 0
+		return (i.Kind == estate.Model || i.Kind == estate.Dataflow) && !i.Unlinked()
 	})
 	if !traced {
 		r.cast("", doubt{upTo: estate.Dataflow, why: "no model or dataflow names a source, so the scan was made without lineage"})
@@ -102,8 +102,7 @@ func (r *review) unclearSource(item *store.Item) (upTo estate.Kind, why string) 
 		return estate.Model, "names no model, and may read it"
 	case item.Unlinked() && item.QueriesLive():
 		return estate.Model, "queries something live but does not say what"
-	case slices.ContainsFunc(item.Links, r.toDataflowConnector) &&
-		!slices.ContainsFunc(item.Links, func(l estate.Link) bool { return l.Kind == estate.ReadsDataflow }):
+	case slices.ContainsFunc(item.Links, r.toDataflowConnector) && !item.ScanLinks(estate.ReadsDataflow):
 		return estate.Dataflow, "reads a dataflow but does not say which"
 	}
 	return "", ""

@@ -169,6 +169,12 @@ type DataflowModel struct {
 	Entities []Entity
 }
 
+// Describes reports whether the definition holds the dataflow's queries as they are now.
+// The minute allows for the two calls rounding their times differently.
+func (d DataflowModel) Describes(dataflow *Item) bool {
+	return d.Mashup != "" && (d.Modified.IsZero() || dataflow.Modified.Sub(d.Modified) <= time.Minute)
+}
+
 // Entity is a table that a dataflow offers.
 type Entity struct {
 	Name, Description string

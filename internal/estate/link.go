@@ -82,6 +82,11 @@ func (i *Item) Addresses(workspaceName string) []Address {
 	return []Address{inWorkspace, {SQL: true, WorkspaceID: i.WorkspaceID}}
 }
 
+// ScanLinks reports whether the scan's own lineage gives the item a link of a kind. One from a query may be one of several.
+func (i *Item) ScanLinks(kind LinkKind) bool {
+	return slices.ContainsFunc(i.Links, func(l Link) bool { return l.Kind == kind && !l.FromQuery })
+}
+
 // Addressed reports whether the item is a data source or model that points into the tenant by name.
 func (i *Item) Addressed() bool {
 	return slices.ContainsFunc(i.Links, func(l Link) bool { return l.Target == "" })

@@ -129,7 +129,7 @@ func indexed(table loadedTable, summary trace.Summary) loadedTable {
 }
 
 func insideDataflow(item *store.Item, definition estate.DataflowModel) *inside {
-	if definition.Mashup == "" {
+	if !definition.Describes(&item.Item) {
 		return nil
 	}
 	in := &inside{item: item, queries: query.ParseSection(definition.Mashup)}

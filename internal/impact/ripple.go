@@ -126,7 +126,7 @@ func whyClosed(item *store.Item, in *inside) string {
 	case in != nil:
 		return "its queries do not show how"
 	case item.Kind == estate.Dataflow:
-		return "its definition is not held, so its tables are unknown"
+		return "its definition is not held or is out of date, so its tables are unknown"
 	}
 	return "its schema is unknown"
 }

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
@@ -41,16 +40,11 @@ func (b *builder) attachQueries(ctx context.Context) error {
 	for _, n := range b.nodes {
 		if n.Kind == estate.Model {
 			n.queries = b.schemas[n.Schema]
-		} else if definition := definitions[n.ID]; definition.Mashup != "" && !outdated(definition, n) {
+		} else if definition := definitions[n.ID]; definition.Describes(&n.Item.Item) {
 			n.queries = b.traceMashup(definition.Mashup)
 		}
 	}
 	return err
-}
-
-// outdated allows for the two calls rounding their times differently.
-func outdated(definition estate.DataflowModel, dataflow *node) bool {
-	return !definition.Modified.IsZero() && dataflow.Modified.Sub(definition.Modified) > time.Minute
 }
 
 func (l *loader) traceMashup(mashup string) *queries {
