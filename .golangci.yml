@@ -39,62 +39,107 @@ linters:
         tabular:
           files: ["**/internal/{lang,estate}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/tabular, desc: it comes later in the layers}]
-        answer:
+        viewer:
           files: ["**/internal/{lang,estate,tabular}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/viewer, desc: it comes later in the layers}]
+        answer:
+          files: ["**/internal/{lang,estate,tabular,viewer}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/answer, desc: it comes later in the layers}]
         config:
-          files: ["**/internal/{lang,estate,tabular,answer}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/config, desc: it comes later in the layers}]
         read:
-          files: ["**/internal/{lang,estate,tabular,answer,config}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/read, desc: it comes later in the layers}]
         trace:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/trace, desc: it comes later in the layers}]
+        drift:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/drift, desc: it comes later in the layers}]
         microsoft:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/microsoft, desc: it comes later in the layers}]
+        notify:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/notify, desc: it comes later in the layers}]
         store:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/store, desc: it comes later in the layers}]
+        jobs:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/jobs, desc: it comes later in the layers}]
         ingest:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/ingest, desc: it comes later in the layers}]
         collect:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/collect, desc: it comes later in the layers}]
         catalog:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/catalog, desc: it comes later in the layers}]
         usage:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/usage, desc: it comes later in the layers}]
         sources:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/sources, desc: it comes later in the layers}]
         inspect:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/inspect, desc: it comes later in the layers}]
         impact:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/impact, desc: it comes later in the layers}]
         cleanup:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/cleanup, desc: it comes later in the layers}]
         feedback:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/feedback, desc: it comes later in the layers}]
+        history:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/history, desc: it comes later in the layers}]
+        review:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/review, desc: it comes later in the layers}]
+        approval:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/approval, desc: it comes later in the layers}]
+        remedy:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/remedy, desc: it comes later in the layers}]
+        change:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/change, desc: it comes later in the layers}]
+        certify:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/certify, desc: it comes later in the layers}]
+        retire:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/retire, desc: it comes later in the layers}]
         app:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/app, desc: it comes later in the layers}]
         render:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,app}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire,app}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/render, desc: it comes later in the layers}]
         diagram:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,app,render}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire,app,render}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/diagram, desc: it comes later in the layers}]
+        route:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire,app,render,diagram}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/route, desc: it comes later in the layers}]
+        api:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire,app,render,diagram,route}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/api, desc: it comes later in the layers}]
+        web:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire,app,render,diagram,route,api}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/web, desc: it comes later in the layers}]
+        server:
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire,app,render,diagram,route,api,web}/**", "!$test"]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/server, desc: it comes later in the layers}]
         cli:
-          files: ["**/internal/{lang,estate,tabular,answer,config,read,trace,microsoft,store,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,app,render,diagram}/**", "!$test"]
+          files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire,app,render,diagram,route,api,web,server}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/cli, desc: it comes later in the layers}]
         simulator-stands-alone:
           files: ["**/internal/simulator/**", "!$test"]

@@ -11,7 +11,9 @@ const itemHelp = "ITEM is an id, a Power BI address, a name, or Workspace/Name."
 
 // Questions lists every question. Adding one here gives it a command and every output format.
 func Questions() []Question {
-	return slices.Concat(inventoryQuestions(), fieldQuestions(), activityQuestions(), sourceQuestions(), cleanupQuestions(), factQuestions())
+	return slices.Concat(inventoryQuestions(), fieldQuestions(), activityQuestions(), sourceQuestions(), cleanupQuestions(), factQuestions(),
+		historyQuestions(), unusedQuestions(), definitionQuestions(), collectionQuestions(),
+		approvalQuestions(), certifyQuestions(), retireQuestions(), changeQuestions())
 }
 
 func inventoryQuestions() []Question {

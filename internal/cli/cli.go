@@ -108,6 +108,9 @@ changes, and whom to tell. To see it at work on a fictional company, run: headwa
 	root.AddCommand(s.feedbackCommand())
 	s.addConsumerCommands(root)
 	root.AddCommand(s.inspectCommand())
+	s.addDiff(root)
+	s.addServing(root)
+	s.addActions(root)
 	s.addReindexing(root)
 	return root
 }

@@ -8,9 +8,9 @@ type SignIn struct {
 	TenantID string `yaml:"tenant_id"`
 	ClientID string `yaml:"client_id"`
 	// SecretFile holds the client secret, the certificate's password, or a ready token.
-	SecretFile         string `yaml:"secret_file"`
-	CertificateFile    string `yaml:"certificate_file"`
-	FederatedTokenFile string `yaml:"federated_token_file"`
+	SecretFile         string `yaml:"secret_file" path:"true"`
+	CertificateFile    string `yaml:"certificate_file" path:"true"`
+	FederatedTokenFile string `yaml:"federated_token_file" path:"true"`
 }
 
 // Network says where the services are and how to reach them.
@@ -20,7 +20,7 @@ type Network struct {
 	APIURL    string `yaml:"api_url"`
 	Authority string `yaml:"authority"`
 	Proxy     string `yaml:"proxy"`
-	CAFile    string `yaml:"ca_file"`
+	CAFile    string `yaml:"ca_file" path:"true"`
 	// Timeout is the longest silence from a service before a call is tried again.
 	Timeout time.Duration `yaml:"timeout"`
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 	"time"
@@ -20,17 +21,24 @@ import (
 // variable: risk.high_reports is HEADWATER_RISK_HIGH_REPORTS.
 type Settings struct {
 	// Data is the folder of the embedded store.
-	Data string `yaml:"data"`
+	Data string `yaml:"data" path:"true"`
 	// Database is a PostgreSQL URL, used instead of Data.
-	Database string  `yaml:"database"`
-	Tenant   string  `yaml:"tenant"`
-	SignIn   SignIn  `yaml:"sign_in"`
-	Network  Network `yaml:"network"`
-	Collect  Collect `yaml:"collect"`
-	Privacy  Privacy `yaml:"privacy"`
-	Usage    Usage   `yaml:"usage"`
-	Sources  Sources `yaml:"sources"`
-	Risk     Risk    `yaml:"risk"`
+	Database  string    `yaml:"database"`
+	Tenant    string    `yaml:"tenant"`
+	SignIn    SignIn    `yaml:"sign_in"`
+	Network   Network   `yaml:"network"`
+	Collect   Collect   `yaml:"collect"`
+	Privacy   Privacy   `yaml:"privacy"`
+	Usage     Usage     `yaml:"usage"`
+	Sources   Sources   `yaml:"sources"`
+	Risk      Risk      `yaml:"risk"`
+	Server    Server    `yaml:"server"`
+	Notify    Notify    `yaml:"notify"`
+	Approvals Approvals `yaml:"approvals"`
+	Certify   Certify   `yaml:"certify"`
+	Retire    Retire    `yaml:"retire"`
+	Change    Change    `yaml:"change"`
+	Writes    Writes    `yaml:"writes"`
 	// Labels names sensitivity labels by id, where Microsoft Graph cannot be asked.
 	Labels map[string]string `yaml:"labels"`
 }
@@ -48,12 +56,19 @@ type Risk struct {
 // Defaults returns the settings that hold when nothing is configured.
 func Defaults() Settings {
 	return Settings{
-		Tenant:  "default",
-		Network: Network{Cloud: "public", Timeout: time.Minute},
-		Collect: defaultCollect(),
-		Privacy: defaultPrivacy(),
-		Usage:   defaultUsage(),
-		Risk:    Risk{HighReports: 10, HighReaders: 100, HighWorkspaces: 3, HighCertified: true, MediumOtherWorkspace: true, MediumOtherOwner: true},
+		Tenant:    "default",
+		Network:   Network{Cloud: "public", Timeout: time.Minute},
+		Collect:   defaultCollect(),
+		Privacy:   defaultPrivacy(),
+		Usage:     defaultUsage(),
+		Server:    defaultServer(),
+		Notify:    defaultNotify(),
+		Approvals: defaultApprovals(),
+		Certify:   defaultCertify(),
+		Retire:    defaultRetire(),
+		Change:    defaultChange(),
+		Writes:    defaultWrites(),
+		Risk:      Risk{HighReports: 10, HighReaders: 100, HighWorkspaces: 3, HighCertified: true, MediumOtherWorkspace: true, MediumOtherOwner: true},
 	}
 }
 
@@ -94,12 +109,20 @@ func (s *Settings) readYAML(data []byte, dir string) error {
 	if err := readMapping(root.Content[0], s.fields(), ""); err != nil {
 		return err
 	}
-	for _, path := range []*string{&s.Data, &s.SignIn.SecretFile, &s.SignIn.CertificateFile, &s.SignIn.FederatedTokenFile, &s.Network.CAFile} {
-		if *path != "" && !filepath.IsAbs(*path) {
-			*path = filepath.Join(dir, *path)
+	anchorPaths(reflect.ValueOf(s).Elem(), dir)
+	return nil
+}
+
+// anchorPaths makes each relative setting that is tagged path:"true" start at dir.
+func anchorPaths(section reflect.Value, dir string) {
+	for i := range section.NumField() {
+		switch value := section.Field(i); {
+		case value.Kind() == reflect.Struct:
+			anchorPaths(value, dir)
+		case section.Type().Field(i).Tag.Get("path") != "" && value.String() != "" && !filepath.IsAbs(value.String()):
+			value.SetString(filepath.Join(dir, value.String()))
 		}
 	}
-	return nil
 }
 
 func explainSyntax(err error) error {

@@ -1,0 +1,3 @@
+package app
+
+func certifyQuestions() []Question { return nil }

@@ -1,0 +1,3 @@
+package app
+
+func historyQuestions() []Question { return nil }

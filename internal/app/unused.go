@@ -1,0 +1,3 @@
+package app
+
+func unusedQuestions() []Question { return nil }

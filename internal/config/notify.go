@@ -1,0 +1,6 @@
+package config
+
+// Notify is how people are told.
+type Notify struct{}
+
+func defaultNotify() Notify { return Notify{} }
