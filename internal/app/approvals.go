@@ -1,3 +1,5 @@
 package app
 
 func approvalQuestions() []Question { return nil }
+
+func approvalActions() []Action { return nil }

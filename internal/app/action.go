@@ -1,0 +1,109 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/approval"
+	"github.com/headwater-bi/headwater/internal/viewer"
+)
+
+// Action is one thing that a person can do, described well enough for a face to offer it.
+type Action struct {
+	// Name is a family and a verb: "certify approve".
+	Name string
+	// Brief fits on a line. Help and Example may be empty.
+	Brief, Help, Example string
+	// Family is the help line of the name's first word. One action of a family gives it.
+	Family string
+	// Role is the least that may try it. Who may decide a step is the request's own matter.
+	Role viewer.Role
+	// Decides marks an action that rests on what the person was shown of a request. It takes
+	// that request's version, which only the operator may leave out.
+	Decides bool
+	// Unsigned marks housekeeping, for which the operator need name nobody.
+	Unsigned bool
+
+	params reflect.Type
+	do     func(context.Context, approval.Desk, reflect.Value) (answer.Reply, error)
+}
+
+// Actions lists every action. Adding one here gives it a command, an API route and a form.
+func Actions() []Action {
+	return slices.Concat(approvalActions(), certifyActions(), retireActions(), changeActions())
+}
+
+// FindAction returns the action with a name.
+func FindAction(name string) (Action, bool) {
+	actions := Actions()
+	if at := slices.IndexFunc(actions, func(a Action) bool { return a.Name == name }); at >= 0 {
+		return actions[at], true
+	}
+	return Action{}, false
+}
+
+// action joins a description to its function. The tags of P are explained at Input.
+func action[P, S, R any](a Action, do func(context.Context, approval.Desk, P) (answer.Answer[S, R], error)) Action {
+	a.params = reflect.TypeFor[P]()
+	a.do = func(ctx context.Context, d approval.Desk, params reflect.Value) (answer.Reply, error) {
+		return do(ctx, d, params.Interface().(P))
+	}
+	return a
+}
+
+// Allows reports whether the viewer may try the action.
+func (a Action) Allows(v viewer.Viewer) bool {
+	return !v.ReadOnly && v.Role.Includes(a.Role) && (v.Person != "" || v.Operator)
+}
+
+// Do carries out an action as the viewer. The values are those of its Inputs, and any other is
+// refused. Jobs that it queues wait for RunJobs or Work. If the request has changed since the
+// version that the call names, the error is an approval.ErrStale.
+func (a *App) Do(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, error) {
+	act, found := FindAction(c.Name)
+	switch {
+	case !found:
+		return nil, answer.Refuse("there is no action %q", c.Name)
+	case v.ReadOnly:
+		return nil, fmt.Errorf("%w: the token is read-only", ErrForbidden)
+	case !act.Allows(v):
+		return nil, ErrForbidden
+	case !c.AsOf.IsZero():
+		return nil, answer.Refuse("--as-of is for questions; an action takes effect now")
+	}
+	filled, err := act.fill(v, c.Values)
+	if err != nil {
+		return nil, err
+	}
+	ctx = viewer.With(ctx, v)
+	d, err := a.desk(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.Actor, d.Seen = approval.Actor{Viewer: v}, filled.version
+	if d.Actor.Person = approval.Person(v.Person); namesAnother(v) {
+		d.Actor.Person, d.Actor.Entered = approval.Person(filled.by), true
+	}
+	reply, err := act.do(ctx, d, filled.params)
+	if err != nil {
+		return nil, err
+	}
+	return reply, nil
+}
+
+// namesAnother reports whether the viewer is the local operator, who says who acts.
+func namesAnother(v viewer.Viewer) bool { return v.Operator && v.Person == "" }
+
+// desk is the tenant as it is now, for Headwater itself to act on.
+func (a *App) desk(ctx context.Context) (approval.Desk, error) {
+	scope, err := a.Scope(ctx, time.Time{})
+	return approval.Desk{Scope: scope, Workflows: a.workflows()}, err
+}
+
+func (a *App) workflows() []approval.Workflow {
+	return slices.Concat(a.certifyWorkflows(), a.retireWorkflows(), a.changeWorkflows())
+}
