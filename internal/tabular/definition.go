@@ -1,5 +1,34 @@
 package tabular
 
+import "strings"
+
+// Property is a setting that has no field of its own. Name is its path in a model.bim, such as
+// "kpi/statusGraphic". A list of them is sorted by name, and leaves out defaults, annotations,
+// timestamps and tags. A value can hold credentials.
+type Property struct{ Name, Value string }
+
+// Cosmetic reports whether the property is known to change only how the model is presented.
+func (p Property) Cosmetic() bool {
+	first, _, _ := strings.Cut(p.Name, "/")
+	switch first {
+	case "perspectives", "cultures", "queryGroups":
+		return true
+	}
+	switch p.Name[strings.LastIndexByte(p.Name, '/')+1:] {
+	case "description", "displayFolder", "isHidden", "queryGroup", "displayOrdinal", "isDefaultLabel", "isDefaultImage",
+		"isNameInferred", "isDataTypeInferred", "isSimpleMeasure", "statusGraphic", "trendGraphic", "encodingHint":
+		return true
+	}
+	return false
+}
+
+// RefreshWindow says how much an incremental refresh policy keeps, and how much it loads again.
+type RefreshWindow struct {
+	KeepPeriods, RefreshPeriods, Offset int
+	// The units are "day", "month", "quarter" or "year".
+	KeepUnit, RefreshUnit string
+}
+
 // ColumnName names a column or, with Column empty, a table.
 type ColumnName struct{ Table, Column string }
 
@@ -11,6 +40,11 @@ type Relationship struct {
 	// These are spelled as in a model.bim, with its defaults filled in.
 	FromCardinality, ToCardinality    string
 	CrossFiltering, SecurityFiltering string
+	// DatePartOnly joins dates without their times.
+	DatePartOnly bool
+	// AssumeIntegrity allows inner joins.
+	AssumeIntegrity bool
+	Other           []Property
 }
 
 // PartitionKind says how a partition gets its rows. A kind not listed here is kept as written.
@@ -43,6 +77,7 @@ type Partition struct {
 	DataSource                       string
 	// Coverage is DAX that says which rows a DirectQuery partition holds.
 	Coverage string
+	Other    []Property
 }
 
 // DataSource is a connection that partitions refer to by name.
@@ -52,6 +87,7 @@ type DataSource struct {
 	ConnectionString, Provider string
 	// The rest describe a structured source, which M refers to by Name.
 	Protocol, Server, Database, Location string
+	Other                                []Property
 }
 
 // Hierarchy is an ordered list of a table's columns.
@@ -95,6 +131,8 @@ type CalculationItem struct {
 	Name             string
 	Expression       string
 	FormatExpression string
+	// Ordinal is the item's place among the others.
+	Ordinal int
 }
 
 // Function is a user-defined DAX function.
@@ -103,4 +141,5 @@ type Function struct {
 	Description string
 	LineageTag  string
 	Expression  string
+	Other       []Property
 }

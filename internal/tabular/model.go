@@ -17,6 +17,8 @@ type Model struct {
 	Relationships      []Relationship
 	Functions          []Function
 	DataSources        []DataSource
+	// Other includes the perspectives and translations.
+	Other []Property
 }
 
 // Table is a table with its fields.
@@ -41,6 +43,11 @@ type Table struct {
 	Hierarchies      []Hierarchy
 	Calendars        []Calendar
 	CalculationGroup *CalculationGroup
+	// DataCategory is "Time" for a date table.
+	DataCategory  string
+	RefreshWindow RefreshWindow
+	// Other includes what is not modelled of the table's hierarchies, calendars and calculation group.
+	Other []Property
 }
 
 // Column is a column; a calculated one has a DAX expression.
@@ -61,6 +68,10 @@ type Column struct {
 	Variations   []Variation
 	// AlternateOf is what an aggregation column summarises. A row count names only a table.
 	AlternateOf ColumnName
+	// SummarizeBy is empty for the default.
+	FormatString, SummarizeBy, DataCategory, DisplayFolder string
+	Key, Unique, NotNull                                   bool
+	Other                                                  []Property
 }
 
 // Measure is a named DAX expression.
@@ -75,6 +86,9 @@ type Measure struct {
 	FormatExpression string
 	DetailRows       string
 	KPI              KPI
+
+	FormatString, DataCategory, DisplayFolder string
+	Other                                     []Property
 }
 
 // Expression is a named M expression. Its text can hold credentials.
@@ -84,6 +98,7 @@ type Expression struct {
 	Text        string
 
 	LineageTag string
+	Other      []Property
 }
 
 // Role is a security role.
@@ -95,6 +110,7 @@ type Role struct {
 
 	// Denied are the columns, or whole tables, that object-level security hides.
 	Denied []ColumnName
+	Other  []Property
 }
 
 // Filter is a role's DAX condition on the rows of one table.

@@ -1,12 +1,34 @@
 package tabular
 
+import (
+	"slices"
+	"strconv"
+)
+
 // Project is what a folder, package or file defines.
 type Project struct {
+	// Root is the folder on disk from which paths start. It is empty for a tree that is not on disk.
+	Root      string
 	Models    []*ModelDefinition
 	Reports   []*Report
 	Dataflows []*Dataflow
 	// Problems are those that belong to no one item.
 	Problems []Problem
+}
+
+// AllProblems lists the project's own problems and those of its items.
+func (p *Project) AllProblems() []Problem {
+	all := slices.Clone(p.Problems)
+	for _, m := range p.Models {
+		all = append(all, m.Problems...)
+	}
+	for _, r := range p.Reports {
+		all = append(all, r.Problems...)
+	}
+	for _, d := range p.Dataflows {
+		all = append(all, d.Problems...)
+	}
+	return all
 }
 
 // Identity is what a definition says of the item that it defines.
@@ -29,6 +51,14 @@ type Place struct {
 type Problem struct {
 	Place
 	Reason string
+}
+
+// String gives the file, the line if it is known, and the reason.
+func (p Problem) String() string {
+	if p.Line == 0 {
+		return p.File + ": " + p.Reason
+	}
+	return p.File + ", line " + strconv.Itoa(p.Line) + ": " + p.Reason
 }
 
 // PartName names a part of a model. Kind is "table", "column", "measure", "relationship",

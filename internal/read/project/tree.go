@@ -1,0 +1,117 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/headwater-bi/headwater/internal/tabular"
+)
+
+// ErrNothing is the cause of the error for a path that holds no definition.
+var ErrNothing = errors.New("it holds no model, report or dataflow. Give a Power BI project (.pbip or its folder), " +
+	"TMDL, a model.bim, a .pbit, a .pbix, an .rdl or a dataflow's definition")
+
+// Tree is a set of files and the items found among them.
+type Tree struct {
+	FS fs.FS
+	// Root is the folder on disk, or the archive, that FS shows.
+	Root  string
+	Items []Item
+	// Problems belong to no one item.
+	Problems []tabular.Problem
+
+	refused map[string]error
+	closer  io.Closer
+}
+
+// newTree searches a folder of fsys.
+func newTree(fsys fs.FS, dir string) (*Tree, error) {
+	t := &Tree{FS: fsys, refused: map[string]error{}}
+	return t, t.searchFrom(dir)
+}
+
+func (t *Tree) searchFrom(dir string) error {
+	f, err := t.list(dir)
+	if err == nil {
+		t.search(f)
+	}
+	return err
+}
+
+// Close releases the files of a tree from Locate.
+func (t *Tree) Close() error { return t.closer.Close() }
+
+// Read parses all the items in a tree. What is malformed goes into Problems, and a tree
+// with no items gives an empty project.
+func Read(fsys fs.FS) (*tabular.Project, error) {
+	t, err := newTree(fsys, ".")
+	if err != nil {
+		return nil, err
+	}
+	return t.Read(), nil
+}
+
+// Open reads what Locate finds. It fails if nothing at all can be read.
+func Open(path string) (*tabular.Project, error) {
+	t, err := Locate(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = t.Close() }()
+	p := t.Read()
+	if err := unreadable(p); err != nil {
+		return nil, cannotRead(path, err)
+	}
+	return p, nil
+}
+
+func cannotRead(path string, err error) error {
+	return fmt.Errorf("cannot read %s: %w", path, withoutPath(err))
+}
+
+// unreadable says why a project has nothing in it, unless it is truly empty.
+func unreadable(p *tabular.Project) error {
+	switch problems := p.AllProblems(); {
+	case slices.ContainsFunc(p.Models, func(m *tabular.ModelDefinition) bool { return len(m.Problems) == 0 || len(m.Model.Tables) > 0 }),
+		slices.ContainsFunc(p.Reports, func(r *tabular.Report) bool { return len(r.Problems) == 0 || len(r.Pages) > 0 }),
+		slices.ContainsFunc(p.Dataflows, func(d *tabular.Dataflow) bool { return len(d.Problems) == 0 || d.Mashup != "" }):
+		return nil
+	case len(problems) > 0:
+		return errors.New(problems[0].String())
+	}
+	return ErrNothing
+}
+
+// Read parses the tree's items.
+func (t *Tree) Read() *tabular.Project {
+	p := &tabular.Project{Root: t.Root, Problems: slices.Clone(t.Problems)}
+	for _, item := range t.Items {
+		if item.Kind == Model {
+			p.Models = append(p.Models, t.model(item))
+		}
+	}
+	return p
+}
+
+func (t *Tree) model(item Item) *tabular.ModelDefinition {
+	d := &tabular.ModelDefinition{Identity: item.Identity, Format: "model.bim", Model: &tabular.Model{}, Problems: item.Problems}
+	file, err := t.FS.Open(item.main)
+	if err == nil {
+		defer func() { _ = file.Close() }()
+		var m *tabular.Model
+		var skipped []Skipped
+		if m, skipped, err = ReadBIM(file); err == nil {
+			d.Model = m
+		}
+		for _, s := range skipped {
+			d.Problems = append(d.Problems, problem(item.main, errors.New(s.Place+": "+s.Reason)))
+		}
+	}
+	if err != nil {
+		d.Problems = append(d.Problems, problem(item.main, err))
+	}
+	return d
+}
