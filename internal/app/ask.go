@@ -4,16 +4,21 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/viewer"
 )
 
-// ErrForbidden is returned when the viewer's role does not allow what was asked.
-var ErrForbidden = errors.New("your role does not allow this")
+// Why a call can fail, for errors.Is. The first two come as an *answer.Refusal, which holds any Candidates.
+// What is hidden from the viewer is not found.
+var (
+	ErrNotFound  = answer.ErrNotFound
+	ErrAmbiguous = answer.ErrAmbiguous
+	ErrForbidden = errors.New("your role does not allow this")
+)
 
 // Call is a question with its parameters, as an address carries them.
 type Call struct {
@@ -23,18 +28,31 @@ type Call struct {
 	AsOf       time.Time
 }
 
-// Ask answers a question with what the viewer may see.
+func lookUp(name, form string) (Question, Form, error) {
+	for _, q := range Questions() {
+		for _, f := range q.Forms {
+			if q.Name == name && f.Switch == form {
+				return q, f, nil
+			}
+		}
+	}
+	return Question{}, Form{}, answer.NotFound("there is no question %q", ruleKey(name, form))
+}
+
+// May reports whether the viewer may ask a form of a question. The default form is "".
+func (a *App) May(v viewer.Viewer, name, form string) bool {
+	_, f, err := lookUp(name, form)
+	return err == nil && v.Role.Includes(f.Role())
+}
+
+// Ask answers a question with what the viewer may see, as the question's own type of answer.
+// Values that are not its parameters are ignored.
 func (a *App) Ask(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, error) {
-	questions := Questions()
-	at := slices.IndexFunc(questions, func(q Question) bool { return q.Name == c.Name })
-	if at < 0 {
-		return nil, answer.Refuse("there is no question %q", c.Name)
+	q, f, err := lookUp(c.Name, c.Form)
+	if err != nil {
+		return nil, err
 	}
-	q := questions[at]
-	if at = slices.IndexFunc(q.Forms, func(f Form) bool { return f.Switch == c.Form }); at < 0 {
-		return nil, answer.Refuse("%s has no form %q", c.Name, c.Form)
-	}
-	if !v.Role.Includes(q.Forms[at].Role()) {
+	if !v.Role.Includes(f.Role()) {
 		return nil, ErrForbidden
 	}
 	params := q.NewParams()
@@ -45,26 +63,30 @@ func (a *App) Ask(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, e
 	if err != nil {
 		return nil, err
 	}
-	return q.Forms[at].Ask(ctx, scope, params)
+	return f.Ask(ctx, scope, params)
 }
-
-// Role is the least that may ask the form.
-func (f Form) Role() viewer.Role { return viewer.Administrator }
 
 // Fill sets the parameters that the values name.
 func (p *Params) Fill(values url.Values) (err error) {
 	for _, field := range p.Fields {
 		switch text := values.Get(field.Name); {
+		case field.Required && strings.TrimSpace(text) == "":
+			return answer.Refuse("%s is needed: %s", field.Name, field.Doc)
 		case text == "":
 		case field.Flag != nil:
-			*field.Flag, err = strconv.ParseBool(text)
+			if *field.Flag, err = strconv.ParseBool(text); err != nil {
+				return answer.Refuse("%s takes true or false, not %q", field.Name, text)
+			}
 		case field.Number != nil:
-			*field.Number, err = strconv.Atoi(text)
+			if *field.Number, err = strconv.Atoi(text); err != nil {
+				return answer.Refuse("%s takes a whole number, not %q", field.Name, text)
+			}
+			// A question takes 0 for "not given", and would answer for its default.
+			if field.Name == "days" && *field.Number == 0 {
+				return answer.Refuse("days takes a number of 1 or more, not 0")
+			}
 		default:
 			*field.Text = text
-		}
-		if err != nil {
-			return answer.Refuse("%s cannot be %q", field.Name, values.Get(field.Name))
 		}
 	}
 	return nil

@@ -1,11 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/viewer"
 )
 
 // Question is one read-only question, described well enough for a face to offer it.
@@ -26,18 +28,24 @@ type Question struct {
 type Form struct {
 	// Switch is the flag that chooses the form, and Doc its help. Both are empty for the default.
 	Switch, Doc string
-	params      reflect.Type
-	ask         func(context.Context, catalog.Scope, reflect.Value) (answer.Reply, error)
+	// Answers are the types that it can return: one, unless the parameters choose among several.
+	Answers []reflect.Type
+	params  reflect.Type
+	rule    rule
+	ask     func(context.Context, catalog.Scope, reflect.Value) (answer.Reply, error)
 }
 
 func form[P, S, R any](name, doc string, ask func(context.Context, catalog.Scope, P) (answer.Answer[S, R], error)) Form {
 	return Form{
-		Switch: name, Doc: doc, params: reflect.TypeFor[P](),
+		Switch: name, Doc: doc, Answers: []reflect.Type{reflect.TypeFor[answer.Answer[S, R]]()}, params: reflect.TypeFor[P](),
 		ask: func(ctx context.Context, s catalog.Scope, params reflect.Value) (answer.Reply, error) {
 			return ask(ctx, s, params.Interface().(P))
 		},
 	}
 }
+
+// Role is the least that may ask the form. The table in roles.go states it.
+func (f Form) Role() viewer.Role { return cmp.Or(f.rule.role, viewer.Administrator) }
 
 // Params is one set of a question's parameters, for a face to fill in.
 type Params struct {
@@ -50,6 +58,8 @@ type Param struct {
 	Name, Doc string
 	// Arg is set for the parameter that a command line gives by position: ITEM, [KIND] or WORD...
 	Arg string
+	// Required is set if the question cannot be asked without it.
+	Required bool
 	// Exactly one of these points at the value.
 	Text   *string
 	Flag   *bool
@@ -64,6 +74,7 @@ func (q Question) NewParams() *Params {
 		if param.Name == "" {
 			continue
 		}
+		param.Required = param.Arg != "" && param.Arg[0] != '[' && !q.ArgOptional
 		switch target := p.value.FieldByIndex(field.Index).Addr().Interface().(type) {
 		case *string:
 			param.Text = target

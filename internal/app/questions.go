@@ -9,11 +9,11 @@ import (
 
 const itemHelp = "ITEM is an id, a Power BI address, a name, or Workspace/Name."
 
-// Questions lists every question. Adding one here gives it a command and every output format.
+// Questions lists every question. Adding one here gives it a command, an address in the API and every output format.
 func Questions() []Question {
-	return slices.Concat(inventoryQuestions(), fieldQuestions(), activityQuestions(), sourceQuestions(), cleanupQuestions(), factQuestions(),
+	return withRules(slices.Concat(inventoryQuestions(), fieldQuestions(), activityQuestions(), sourceQuestions(), cleanupQuestions(), factQuestions(),
 		historyQuestions(), unusedQuestions(), definitionQuestions(), collectionQuestions(),
-		approvalQuestions(), certifyQuestions(), retireQuestions(), changeQuestions())
+		approvalQuestions(), certifyQuestions(), retireQuestions(), changeQuestions()))
 }
 
 func inventoryQuestions() []Question {

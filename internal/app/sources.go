@@ -37,6 +37,7 @@ headwater sources "SQL Server" --server sql-dw --tables`,
 func sourcesOrDependants() Form {
 	list, dependants := form("", "", sources.List), form("", "", sourceDependants)
 	either := list
+	either.Answers = append(either.Answers, dependants.Answers...)
 	either.ask = func(ctx context.Context, s catalog.Scope, params reflect.Value) (answer.Reply, error) {
 		if params.Interface().(sources.Params).Chooses() {
 			return dependants.ask(ctx, s, params)

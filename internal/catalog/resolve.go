@@ -46,7 +46,7 @@ func (s Scope) Resolve(ctx context.Context, p ItemParams) (*store.Item, error) {
 	case 1:
 		return candidates[0], nil
 	}
-	return nil, s.refuseWith(ctx, candidates, "%q could be any of these %d items; give its id, Workspace/Name or --kind", text, len(candidates))
+	return nil, s.refuseWith(ctx, answer.ErrAmbiguous, candidates, "%q could be any of these %d items; give its id, Workspace/Name or --kind", text, len(candidates))
 }
 
 func (s Scope) byID(ctx context.Context, text string) (*store.Item, error) {
@@ -90,7 +90,7 @@ func (s Scope) named(ctx context.Context, text string) ([]*store.Item, error) {
 
 func (s Scope) notFound(ctx context.Context, text string, kind estate.Kind) error {
 	if reason := s.whyEmpty(); reason != "" {
-		return answer.Refuse("no %s matches %q. %s", kind.Noun(), text, reason)
+		return answer.NotFound("no %s matches %q. %s", kind.Noun(), text, reason)
 	}
 	similar, err := s.View.Mentioning(ctx, strings.Fields(estate.Fold(text[strings.LastIndexByte(text, '/')+1:])))
 	if err != nil {
@@ -101,12 +101,12 @@ func (s Scope) notFound(ctx context.Context, text string, kind estate.Kind) erro
 	}
 	const fewEnough = 10
 	if len(similar) == 0 || len(similar) > fewEnough {
-		return answer.Refuse("no %s matches %q; headwater search finds items by part of their name", kind.Noun(), text)
+		return answer.NotFound("no %s matches %q; headwater search finds items by part of their name", kind.Noun(), text)
 	}
-	return s.refuseWith(ctx, similar, "no %s matches %q; these come close", kind.Noun(), text)
+	return s.refuseWith(ctx, answer.ErrNotFound, similar, "no %s matches %q; these come close", kind.Noun(), text)
 }
 
-func (s Scope) refuseWith(ctx context.Context, candidates []*store.Item, format string, args ...any) error {
+func (s Scope) refuseWith(ctx context.Context, cause error, candidates []*store.Item, format string, args ...any) error {
 	workspaces := Workspaces{}
 	if err := workspaces.Load(ctx, s.View, candidates); err != nil {
 		return err
@@ -117,12 +117,14 @@ func (s Scope) refuseWith(ctx context.Context, candidates []*store.Item, format 
 	}
 	slices.SortFunc(entries, (*Entry).Compare)
 	refusal := answer.Refuse(format, args...)
+	refusal.Cause = cause
 	for _, e := range entries {
 		place := string(e.Name)
 		if e.Workspace != "" && e.ID != string(e.WorkspaceID) {
 			place = string(e.Workspace) + "/" + place
 		}
 		refusal.Choices = append(refusal.Choices, fmt.Sprintf("%s  %-9s  %s", e.ID, e.Kind, place))
+		refusal.Candidates = append(refusal.Candidates, answer.Candidate{ID: e.ID, Kind: e.Kind, Label: place})
 	}
 	return refusal
 }

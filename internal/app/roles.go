@@ -1,0 +1,65 @@
+package app
+
+import (
+	"github.com/headwater-bi/headwater/internal/viewer"
+)
+
+// rule says who may ask a form.
+type rule struct {
+	role viewer.Role
+}
+
+var (
+	forReaders  = rule{role: viewer.Steward}
+	forStewards = rule{role: viewer.Steward}
+)
+
+// rules is keyed by a question's name, with " --switch" for each of its other forms.
+// A form that is not listed is for administrators. docs/roles.md repeats the table.
+var rules = map[string]rule{
+	"list":              forReaders,
+	"show":              forReaders,
+	"search":            forReaders,
+	"impact":            forReaders,
+	"impact --people":   forReaders,
+	"lineage":           forReaders,
+	"hotspots":          forReaders,
+	"hotspots --matrix": forReaders,
+	"usage":             forReaders,
+	"usage --daily":     forReaders,
+	"satisfaction":      forReaders,
+
+	"usage --viewers":          forStewards,
+	"duplicates":               forStewards,
+	"duplicates --definitions": forStewards,
+	"duplicates --models":      forStewards,
+	"coverage":                 forStewards,
+	"coverage --secrets":       forStewards,
+	"sources":                  forStewards,
+	"sources --items":          forStewards,
+	"sources --mixed":          forStewards,
+	"sources --fan-out":        forStewards,
+	"sources --countdown":      forStewards,
+	"sources --tables":         forStewards,
+	"cleanup":                  forStewards,
+	"consumers list":           forStewards,
+	"admin refreshes":          forStewards,
+	"admin links":              forStewards,
+	"admin labels":             forStewards,
+}
+
+func ruleKey(name, form string) string {
+	if form == "" {
+		return name
+	}
+	return name + " --" + form
+}
+
+func withRules(questions []Question) []Question {
+	for _, q := range questions {
+		for i := range q.Forms {
+			q.Forms[i].rule = rules[ruleKey(q.Name, q.Forms[i].Switch)]
+		}
+	}
+	return questions
+}
