@@ -17,9 +17,10 @@ type Reindexing = answer.Answer[ReindexSummary, Reindexed]
 
 // ReindexSummary totals the tenants.
 type ReindexSummary struct {
-	Store   string `json:"store"`
-	Schemas int    `json:"schemas"`
-	// Corrected counts the schema indexes, items and lookups that were written anew.
+	Store       string `json:"store"`
+	Schemas     int    `json:"schemas"`
+	Definitions int    `json:"definitions"`
+	// Corrected counts the indexes, items and lookups that were written anew.
 	Corrected int `json:"corrected"`
 	// Damaged counts the evidence records from which nothing could be derived.
 	Damaged int `json:"damaged"`
@@ -27,11 +28,13 @@ type ReindexSummary struct {
 
 // Reindexed says what was checked and corrected in one tenant.
 type Reindexed struct {
-	Tenant           string `json:"tenant" table:"Tenant"`
-	Schemas          int    `json:"schemas" table:"Schemas read"`
-	SchemasCorrected int    `json:"schemas_corrected" table:"Indexes corrected"`
-	ItemsCorrected   int    `json:"items_corrected" table:"Items corrected"`
-	LookupsCorrected int    `json:"lookups_corrected" table:"Lookups corrected"`
+	Tenant               string `json:"tenant" table:"Tenant"`
+	Schemas              int    `json:"schemas" table:"Schemas read"`
+	SchemasCorrected     int    `json:"schemas_corrected" table:"Indexes corrected"`
+	ItemsCorrected       int    `json:"items_corrected" table:"Items corrected"`
+	LookupsCorrected     int    `json:"lookups_corrected" table:"Lookups corrected"`
+	Definitions          int    `json:"definitions"`
+	DefinitionsCorrected int    `json:"definitions_corrected"`
 }
 
 // Narrate gives the totals.
@@ -40,12 +43,19 @@ func (s ReindexSummary) Narrate() []string {
 	if s.Corrected > 0 {
 		outcome = "made " + answer.Count(s.Corrected, "correction")
 	}
-	return []string{fmt.Sprintf("Reindexed the store at %s: read %s, and %s.", s.Store, answer.Count(s.Schemas, "schema"), outcome)}
+	read := answer.Count(s.Schemas, "schema")
+	if s.Definitions > 0 {
+		read += " and " + answer.Count(s.Definitions, "definition")
+	}
+	return []string{fmt.Sprintf("Reindexed the store at %s: read %s, and %s.", s.Store, read, outcome)}
 }
 
-// Outdated reports whether a store holds data that an older analyser derived. It costs one trivial query.
+// Outdated reports whether a store holds data that an older analyser derived. It costs two trivial queries.
 func Outdated(ctx context.Context, s *store.Store) (bool, error) {
-	return s.HasSchemasBefore(ctx, analyser)
+	if outdated, err := s.HasSchemasBefore(ctx, analyser); outdated || err != nil {
+		return outdated, err
+	}
+	return s.HasDefinitionsBefore(ctx, definitionAnalyser)
 }
 
 // Reindex derives every tenant's schema indexes and current rows afresh, and corrects those that
@@ -88,7 +98,8 @@ func (r *reindexer) run(ctx context.Context, s *store.Store) (Reindexing, error)
 		}
 		r.result.Rows = append(r.result.Rows, r.row)
 		summary.Schemas += r.row.Schemas
-		summary.Corrected += r.row.SchemasCorrected + r.row.ItemsCorrected + r.row.LookupsCorrected
+		summary.Corrected += r.row.SchemasCorrected + r.row.ItemsCorrected + r.row.LookupsCorrected + r.row.DefinitionsCorrected
+		summary.Definitions += r.row.Definitions
 	}
 	r.result.Gaps = answer.SortGaps(r.result.Gaps)
 	return r.result, nil
@@ -100,6 +111,9 @@ func (r *reindexer) tenant(ctx context.Context) error {
 	head := r.intake.Head
 	if head.Observed.After(time.Time(r.result.AsOf)) {
 		r.result.AsOf = answer.Time(head.Observed)
+	}
+	if err := r.definitions(ctx); err != nil {
+		return err
 	}
 	hashes, err := head.SchemasBefore(ctx, analyser)
 	if err != nil || r.onlyOutdated && len(hashes) == 0 {

@@ -94,6 +94,7 @@ func (v *verifier) checkTenant(ctx context.Context, s *store.Store) error {
 	v.report(nil, v.checkEvents(ctx, view))
 	v.report(nil, v.checkFacts(ctx, view))
 	v.report(nil, v.checkIndexes(ctx, view))
+	v.report(nil, v.checkDefinitions(ctx, view))
 	items, err := view.Items(ctx, "")
 	if err != nil {
 		return err

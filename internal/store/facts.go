@@ -36,8 +36,7 @@ func (s *Store) PutFact(ctx context.Context, tenant string, f Fact) (changed boo
 		return false, err
 	}
 	err = s.write(ctx, func(tx *transaction) error {
-		// Locking the tenant's row makes PostgreSQL's writers take turns, as SQLite's do.
-		if err := tx.exec(`UPDATE tenants SET name = name WHERE id = ?`, id); err != nil {
+		if err := tx.takeTurn(id); err != nil {
 			return err
 		}
 		changed, err = tx.putFact(id, f)

@@ -1,0 +1,107 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+// How a definition got its date, besides the ways that a snapshot can.
+const (
+	DatedByService = "service"
+	DatedByCommit  = "commit"
+	// DatedByFileTime is only the latest that the content can be, since copying a file can renew its time.
+	DatedByFileTime = "file time"
+)
+
+// Definition is the files of one model or report, as they were at one time.
+type Definition struct {
+	ItemID string
+	// Kind is estate.Model or estate.Report.
+	Kind estate.Kind
+	// Files holds the item's files by path, such as "model.bim", "definition/tables/Sales.tmdl" or "report.json".
+	Files DefinitionFiles
+	At    time.Time
+	// Origin says where the files came from, and DatedBy what gave At.
+	Origin, DatedBy string
+}
+
+// PutDefinition stores a definition, and reports whether it differs from the one held for that time.
+func PutDefinition(ctx context.Context, s *store.Store, tenant string, d Definition) (changed bool, err error) {
+	if d.At.IsZero() || d.ItemID == "" {
+		return false, fmt.Errorf("cannot store a definition of the item %q at %s", d.ItemID, d.At)
+	}
+	ready, err := readyDefinition(d.Kind, d.Files)
+	if err != nil {
+		return false, err
+	}
+	return ready.put(ctx, s, tenant, d)
+}
+
+// packedDefinition is a definition that has been parsed and compressed.
+type packedDefinition struct{ store.Definition }
+
+func readyDefinition(kind estate.Kind, files DefinitionFiles) (packedDefinition, error) {
+	files = files.kept()
+	parsed, err := parseDefinition(kind, files)
+	if err != nil {
+		return packedDefinition{}, err
+	}
+	d := store.Definition{Kind: kind}
+	d.Hash, d.LogicalID = files.hash(kind), storable(parsed.Identity().LogicalID)
+	if d.Index, err = parsed.index(); err != nil {
+		return packedDefinition{}, err
+	}
+	archive, err := files.zip()
+	d.Files = store.Pack(archive)
+	return packedDefinition{d}, err
+}
+
+func (p packedDefinition) put(ctx context.Context, s *store.Store, tenant string, d Definition) (changed bool, err error) {
+	p.ItemID, p.Observed, p.Origin = estate.NormalID(d.ItemID), d.At, storable(d.Origin)
+	p.DatedBy = cmp.Or(d.DatedBy, datedByFlag)
+	p.Confirms = p.DatedBy != DatedByFileTime
+	then, err := s.View(ctx, tenant, d.At)
+	if err != nil {
+		return false, err
+	}
+	items, err := then.ByID(ctx, []string{p.ItemID})
+	if err != nil {
+		return false, err
+	}
+	if item := items[p.ItemID]; item != nil {
+		p.Basis = basisOf(item)
+	}
+	return s.PutDefinition(ctx, tenant, p.Definition)
+}
+
+// storable drops what PostgreSQL cannot hold as text.
+func storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\ufffd")
+}
+
+// basisOf gives the part of a scanned item whose change outdates its definition.
+func basisOf(item *store.Item) string {
+	if item.Kind == estate.Model {
+		return item.Schema
+	}
+	return strings.Join(modelsOf(item), " ")
+}
+
+// modelsOf lists the ids of the models that an item reads.
+func modelsOf(item *store.Item) []string {
+	var ids []string
+	for _, link := range item.Links {
+		if link.Kind == estate.ReadsModel && link.Target != "" {
+			ids = append(ids, link.Target)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
