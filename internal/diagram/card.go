@@ -16,12 +16,17 @@ const (
 	namesInTooltip = 25
 )
 
-func (c *canvas) card(n node, look look, x, y float64) {
-	k := kindOf(n.Kind)
+// linkedCard leads to the item in Power BI, if its address is known.
+func (c *canvas) linkedCard(n node, look look, x, y float64) {
 	if n.URL != "" {
 		c.printf(`<a href="%s">`, html.EscapeString(n.URL))
 		defer c.printf("</a>\n")
 	}
+	c.card(n, look, x, y)
+}
+
+func (c *canvas) card(n node, look look, x, y float64) {
+	k := kindOf(n.Kind)
 	c.printf(`<g class="card %s" transform="translate(%g %g)">`, look.class, x, y)
 	c.tooltip(n.tooltip())
 	if n.folded != nil {

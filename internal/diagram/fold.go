@@ -24,7 +24,7 @@ func (l lineage) folded() lineage {
 	}
 	how := "reports and dashboards share a card for each workspace"
 	if l = l.merge(l.byWorkspace); len(l.nodes) > mostCards {
-		l = l.merge(l.overflow())
+		l = l.merge(l.overflow(keptCards))
 		how += `, and the smallest workspaces and farthest items are counted in "more" cards`
 	}
 	note := fmt.Sprintf("%s are too many to draw one by one, so %s. The Mermaid and DOT formats hold every item.", answer.Count(items, "item"), how)
@@ -44,9 +44,9 @@ func (l lineage) byWorkspace(i int) (group, bool) {
 }
 
 // overflow groups all but the most telling nodes. Kinds stay apart so that each card has a column.
-func (l lineage) overflow() func(int) (group, bool) {
+func (l lineage) overflow(keep int) func(int) (group, bool) {
 	kept := make([]bool, len(l.nodes))
-	for _, i := range l.byImportance()[:keptCards] {
+	for _, i := range l.byImportance(keep)[:keep] {
 		kept[i] = true
 	}
 	return func(i int) (group, bool) { return group{kind: l.nodes[i].Kind, more: true}, !kept[i] }
@@ -54,12 +54,12 @@ func (l lineage) overflow() func(int) (group, bool) {
 
 // byImportance orders nodes: the focus, its nearest origins, its own workspace,
 // then the largest workspaces; within each, the nearest first.
-func (l lineage) byImportance() []int {
+func (l lineage) byImportance(keep int) []int {
 	var order, origins []int
 	if l.focus != none {
 		origins = l.nearestFirst(l.in)
 		order = slices.Concat(origins, l.nearestFirst(l.out))
-		origins = origins[:min(len(origins), keptCards/3)]
+		origins = origins[:min(len(origins), keep/3)]
 	}
 	size := map[string]int{}
 	for i, n := range l.nodes {

@@ -44,7 +44,7 @@ func SVG(w io.Writer, g Graph) error {
 		body.route(l, r)
 	}
 	for i, s := range p.cards {
-		body.card(l.nodes[i], l.lookOf(i), s.x, s.y-cardHeight/2)
+		body.linkedCard(l.nodes[i], l.lookOf(i), s.x, s.y-cardHeight/2)
 	}
 	body.printf("</g>\n")
 	y = body.legend(l, p, y+p.height)
@@ -58,14 +58,20 @@ func frame(title, body string, width, height float64) string {
 	var c canvas
 	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" class="lineage" width="%g" height="%g" viewBox="0 0 %[1]g %[2]g"`, width, height)
 	c.printf(` font-family="'Segoe UI', Inter, Helvetica, Arial, sans-serif">` + "\n")
-	c.printf("<title>%s</title>\n<defs>\n", html.EscapeString(title))
+	c.printf("<title>%s</title>\n", html.EscapeString(title))
+	c.arrowheads()
+	c.printf(`<rect class="paper" width="100%%" height="100%%" fill="#ffffff"/>` + "\n")
+	c.printf(`<g transform="translate(%g %[1]g)">`+"\n%s</g>\n</svg>\n", margin, body)
+	return c.String()
+}
+
+func (c *canvas) arrowheads() {
+	c.printf("<defs>\n")
 	for _, color := range []string{wire, loop} {
 		c.printf(`<marker id="arrow-%s" viewBox="0 0 8 8" refY="4" markerWidth="%g" markerHeight="%[2]g" markerUnits="userSpaceOnUse"`, color[1:], arrowLength)
 		c.printf(` orient="auto-start-reverse"><path d="M0 0L8 4L0 8z" fill="%s"/></marker>`+"\n", color)
 	}
-	c.printf("</defs>\n" + `<rect class="paper" width="100%%" height="100%%" fill="#ffffff"/>` + "\n")
-	c.printf(`<g transform="translate(%g %[1]g)">`+"\n%s</g>\n</svg>\n", margin, body)
-	return c.String()
+	c.printf("</defs>\n")
 }
 
 // canvas collects SVG elements.
@@ -87,7 +93,8 @@ func (c *canvas) route(l lineage, r route) {
 	if r.backward {
 		end = "start"
 	}
-	c.printf(`<path class="%s" d="%s" fill="none" stroke="%s" stroke-width="1.25" marker-%s="url(#arrow-%s)">`, class, r.path(), color, end, color[1:])
+	c.printf(`<path class="%s" d="%s" fill="none" stroke="%s" stroke-width="1.25" marker-%s="url(#arrow-%s)" data-from="%d" data-to="%d">`,
+		class, r.path(), color, end, color[1:], r.from, r.to)
 	tip := l.nodes[r.from].Name + " → " + l.nodes[r.to].Name
 	if r.label != "" {
 		tip += "\n" + r.label

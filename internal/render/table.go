@@ -30,22 +30,19 @@ func writeTable(w io.Writer, d document, opts Options) error {
 func gridOf(rows records) grid {
 	g := grid{alerts: make([]bool, rows.count())}
 	for _, c := range rows.columns {
-		if c.heading == "" && !c.alert {
-			continue
+		for r := 0; c.alert && r < rows.count(); r++ {
+			g.alerts[r] = g.alerts[r] || rows.cell(r, c).truth
 		}
+	}
+	for _, c := range rows.shown() {
 		shown := gridColumn{heading: c.heading, cells: make([]string, rows.count())}
-		empty := true
 		for r := range shown.cells {
 			value := rows.cell(r, c)
 			shown.cells[r] = Line(value.short())
 			shown.right = shown.right || value.isNumber()
 			shown.rigid = shown.rigid || value.isNumber() || value.kind == timeCell
-			empty = empty && shown.cells[r] == ""
-			g.alerts[r] = g.alerts[r] || c.alert && value.truth
 		}
-		if c.heading != "" && (!empty || !c.omitEmpty) {
-			g.columns = append(g.columns, shown)
-		}
+		g.columns = append(g.columns, shown)
 	}
 	return g
 }
