@@ -42,7 +42,7 @@ type Fact struct {
 
 // Add appends a fact, unless it has nothing to say.
 func (f *Facts) Add(label string, value Cell) {
-	if value.Text != "" || len(value.Links) > 0 {
+	if !value.Blank() {
 		*f = append(*f, Fact{label, value})
 	}
 }
@@ -57,6 +57,12 @@ type Banner struct {
 
 // Prose is plain paragraphs.
 type Prose []string
+
+// Subheading titles what follows it inside a card.
+type Subheading string
+
+// Stack sets blocks close together.
+type Stack []Block
 
 // Quote is text that is meant to be copied elsewhere.
 type Quote string
@@ -112,15 +118,17 @@ func NewGaps(all []answer.Gap) Gaps {
 	return g
 }
 
-func (Card) template() string    { return "card" }
-func (Columns) template() string { return "columns" }
-func (Stats) template() string   { return "stats" }
-func (Facts) template() string   { return "facts" }
-func (Banner) template() string  { return "banner" }
-func (Prose) template() string   { return "prose" }
-func (Quote) template() string   { return "quote" }
-func (Buttons) template() string { return "buttons" }
-func (Chips) template() string   { return "chips" }
-func (List) template() string    { return "list" }
-func (Empty) template() string   { return "empty" }
-func (Hero) template() string    { return "hero" }
+func (Card) template() string       { return "card" }
+func (Columns) template() string    { return "columns" }
+func (Stats) template() string      { return "stats" }
+func (Facts) template() string      { return "facts" }
+func (Banner) template() string     { return "banner" }
+func (Prose) template() string      { return "prose" }
+func (Subheading) template() string { return "subheading" }
+func (Stack) template() string      { return "stack" }
+func (Quote) template() string      { return "quote" }
+func (Buttons) template() string    { return "buttons" }
+func (Chips) template() string      { return "chips" }
+func (List) template() string       { return "list" }
+func (Empty) template() string      { return "empty" }
+func (Hero) template() string       { return "hero" }

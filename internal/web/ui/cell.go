@@ -81,6 +81,9 @@ func moment(t answer.Time, layout string) Cell {
 // Words lists some texts.
 func Words(texts []string) Cell { return Text(strings.Join(texts, ", ")) }
 
+// Blank reports whether the cell shows nothing.
+func (c Cell) Blank() bool { return c.Text == "" && len(c.Links) == 0 && c.Code == nil }
+
 // By gives the cell its place in a sorted column.
 func (c Cell) By(rank float64) Cell {
 	c.Rank, c.Ranked = rank, true

@@ -1,0 +1,114 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/impact"
+	"github.com/headwater-bi/headwater/internal/web/ui"
+)
+
+// noun names a kind as a heading would.
+func noun[T ~string](kind T) string { return ui.Title(estate.Kind(kind).Noun()) }
+
+func plural(kind string) string { return answer.Plural(2, noun(kind)) }
+
+func byFlow(a, b string) int {
+	return cmp.Or(cmp.Compare(estate.Kind(a).Rank(), estate.Kind(b).Rank()), cmp.Compare(a, b))
+}
+
+// fieldKinds are the kinds of what lies inside an item, and so has no page under its own id.
+var fieldKinds = []string{"table", "column", "measure", "step", "hierarchy", "source_table", "source_column"}
+
+// link names an item. One that is hidden from the viewer, or in no scan, has no name and no page.
+func (v *visit) link(ref answer.Ref) ui.Link {
+	switch {
+	case ref.Name == "":
+		return ui.Link{Text: "Unnamed " + estate.Kind(ref.Kind).Noun()}
+	case !estate.IsGUID(ref.ID) || slices.Contains(fieldKinds, string(ref.Kind)) || strings.Contains(string(ref.Kind), "_"):
+		return ui.Link{Text: string(ref.Name)}
+	}
+	return ui.Link{Text: string(ref.Name), Href: v.href(itemPath(ref.ID))}
+}
+
+func (v *visit) refCell(ref answer.Ref) ui.Cell {
+	link := v.link(ref)
+	return ui.Cell{Kind: cmp.Or(string(ref.Kind), "item"), Text: link.Text, Href: link.Href}
+}
+
+// itemCell shows an item with its icon and badge, above its workspace.
+func (v *visit) itemCell(e catalog.Entry) ui.Cell {
+	cell := v.refCell(answer.Ref{ID: e.ID, Kind: e.Kind, Name: e.Name})
+	cell.Endorsement = string(e.Endorsement)
+	if e.Kind != answer.Text(estate.Workspace) {
+		cell.Note = string(e.Workspace)
+	}
+	return cell
+}
+
+// nameCell is itemCell for a table in which the workspace has a column of its own.
+func (v *visit) nameCell(e catalog.Entry) ui.Cell { return v.itemCell(e).Noted("") }
+
+func (v *visit) workspaceCell(id, name answer.Text) ui.Cell {
+	if name == "" {
+		return ui.Cell{}
+	}
+	return ui.Text(name).To(v.href(itemPath(string(id))))
+}
+
+// refsCell lists the first few items, and counts the rest.
+func (v *visit) refsCell(refs []answer.Ref) (cell ui.Cell) {
+	const most = 4
+	for _, ref := range refs[:min(len(refs), most)] {
+		cell.Links = append(cell.Links, v.link(ref))
+	}
+	return cell.Noted(andMore(len(refs) - most)).By(float64(len(refs)))
+}
+
+func andMore(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return "and " + answer.Number(n) + " more"
+}
+
+// pathCell shows the steps between a path's two ends.
+func (v *visit) pathCell(path answer.Path) ui.Cell {
+	if len(path) <= 2 {
+		return ui.Cell{Text: "Directly", Tone: ui.Muted}
+	}
+	cell := ui.Cell{Chain: true}
+	for _, ref := range path[1 : len(path)-1] {
+		cell.Links = append(cell.Links, v.link(ref))
+	}
+	return cell.By(float64(len(path)))
+}
+
+// ranking gives words their tones, and their order from the least.
+type ranking []struct {
+	word string
+	tone ui.Tone
+}
+
+func (r ranking) pill(word string) ui.Cell {
+	for i, entry := range r {
+		if strings.EqualFold(entry.word, word) {
+			return ui.Pill(ui.Title(word), entry.tone).By(float64(i + 1))
+		}
+	}
+	return ui.Pill(ui.Title(word), ui.Muted)
+}
+
+var risks = ranking{{string(impact.Low), ui.Good}, {string(impact.Medium), ui.Warning}, {string(impact.High), ui.Bad}}
+
+// stat is a figure at the head of a page.
+func stat(label string, value ui.Cell, note string) ui.Stat {
+	return ui.Stat{Label: label, Value: value.Text, Tone: value.Tone, Note: note}
+}
+
+// narration gives a summary's words.
+func narration(summary answer.Narrator) string { return strings.Join(summary.Narrate(), " ") }

@@ -1,0 +1,82 @@
+package web
+
+import (
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/inspect"
+	"github.com/headwater-bi/headwater/internal/web/ui"
+)
+
+func showDuplicates(v *visit) error {
+	v.Lead = "Measures that disagree, and models that repeat each other. Formatting is no difference; a changed measure underneath is."
+	return v.showTabs(
+		tab{title: "One name, several meanings", show: func() error { return v.showVariants("") }},
+		tab{name: "definitions", title: "One meaning, several names", show: func() error { return v.showVariants("definitions") }},
+		tab{name: "models", title: "Look-alike models", show: v.showLookalikes},
+	)
+}
+
+func adviceCell(advice inspect.Advice, verdict string) ui.Cell {
+	if advice.Keep != nil && *advice.Keep {
+		return ui.Pill("Keep", ui.Good).Noted(string(advice.Reason)).By(1)
+	}
+	return ui.Text(sentence(verdict))
+}
+
+func (v *visit) showVariants(form string) error {
+	v.Add(v.filter("Compare", ui.Input{Type: "search", Name: "measure", Label: "Only measures named", Hint: "Net Revenue", Wide: true}))
+	a, err := ask[inspect.Duplicates](v, "duplicates", form, v.picked("measure"))
+	if err != nil {
+		return err
+	}
+	type row = inspect.Variant
+	v.Add(tabulate(v, a, table[row]{
+		id: "duplicates", title: "Variants", note: narration(a.Summary),
+		columns: []column[row]{
+			textColumn("Measure", func(r *row) ui.Cell {
+				return ui.Cell{Kind: "measure", Text: r.Measure, Endorsement: string(r.Endorsement), Note: "Group " + answer.Number(r.Group)}
+			}),
+			rankedColumn("In models", func(r *row) ui.Cell {
+				var models []answer.Ref
+				for _, m := range r.Models {
+					models = append(models, answer.Ref{ID: m.ID, Kind: "model", Name: m.Name})
+				}
+				return v.refsCell(models)
+			}),
+			textColumn("Definition", func(r *row) ui.Cell { return ui.Cell{Code: ui.DAX(r.Expression)} }).ifAny(),
+			rankedColumn("Advice", func(r *row) ui.Cell { return adviceCell(r.Advice, r.Verdict) }),
+			figureColumn("Readers", func(r *row) ui.Cell { return ui.Count(r.Readers) }),
+		},
+		empty: ui.Empty{Title: "No duplicates were found", Advice: "Only models whose expressions were collected can be compared. Any others are in the gaps below."},
+	}))
+	return nil
+}
+
+func (v *visit) showLookalikes() error {
+	a, err := ask[inspect.Lookalikes](v, "duplicates", "models", nil)
+	if err != nil {
+		return err
+	}
+	type row = inspect.Lookalike
+	share := func(n *int) ui.Cell {
+		if n == nil {
+			return ui.Cell{}
+		}
+		return ui.Decimal(new(float64(*n)), 0, "%").Bar(100)
+	}
+	v.Add(tabulate(v, a, table[row]{
+		id: "models", title: "Models", note: narration(a.Summary),
+		columns: []column[row]{
+			textColumn("Group", func(r *row) ui.Cell { return ui.Number(r.Group) }),
+			textColumn("Model", func(r *row) ui.Cell {
+				return v.itemCell(catalog.Entry{ID: r.ID, Kind: "model", Name: r.Name, Workspace: r.Workspace, Endorsement: r.Endorsement})
+			}),
+			rankedColumn("Advice", func(r *row) ui.Cell { return adviceCell(r.Advice, r.Verdict) }),
+			figureColumn("Same sources", func(r *row) ui.Cell { return share(r.SameSources) }),
+			figureColumn("Same fields", func(r *row) ui.Cell { return share(r.SameSchema) }),
+			figureColumn("Readers", func(r *row) ui.Cell { return ui.Count(r.Readers) }),
+		},
+		empty: ui.Empty{Title: "No models look alike", Advice: "Only models whose schema was collected can be compared."},
+	}))
+	return nil
+}

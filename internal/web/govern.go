@@ -1,0 +1,3 @@
+package web
+
+func governPages() []page { return nil }

@@ -1,0 +1,133 @@
+package web
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/impact"
+	"github.com/headwater-bi/headwater/internal/web/ui"
+)
+
+var impactParams = []string{"item", "field", "source", "column", "server"}
+
+func showImpact(v *visit) error {
+	v.Lead = "What breaks if something changes, and whom to tell."
+	fromSource := v.query.Get("source") != "" || v.query.Get("from") == "source"
+	form := v.impactForm(fromSource)
+	v.Add(ui.Chips{
+		{Text: "An item or field", Href: v.href("/impact"), Current: !fromSource},
+		{Text: "A database table or column", Href: v.href("/impact", "from", "source"), Current: fromSource},
+	}, form)
+	switch {
+	case v.query.Get("item")+v.query.Get("source") != "":
+	case fromSource:
+		v.Add(ui.NewCard("", ui.Empty{Title: "Name the table that will change", Advice: "Headwater follows it through Power Query and DAX to the visuals and their readers."}))
+		return nil
+	default:
+		return v.suggestSubjects("/impact", "Choose what is going to change")
+	}
+	values := v.picked(impactParams...)
+	a, err := ask[impact.Impact](v, "impact", "", values)
+	if err != nil {
+		return err
+	}
+	if !fromSource {
+		v.Buttons = []ui.Link{{Text: "Lineage", Icon: "lineage", Href: v.address("/lineage", values)}}
+		if err := v.nameSubject(form); err != nil {
+			return err
+		}
+	}
+	v.Add(verdict(a), impactStats(a.Summary), v.dependantsTable(a))
+	if v.may("impact", "people") {
+		people, err := askAside[impact.People](v, "impact", "people", values)
+		if err != nil {
+			return err
+		}
+		v.Add(v.peopleTable(people))
+	}
+	v.Add(ui.NewCard("Summary for a change request", ui.Quote(a.Summary.Paragraph)))
+	return nil
+}
+
+func (v *visit) impactForm(fromSource bool) ui.Form {
+	if !fromSource {
+		return v.filter("Assess", itemInput(), fieldInput())
+	}
+	return v.filter("Assess",
+		ui.Input{Name: "source", Label: "Table", Hint: "dbo.FactSales", Wide: true, Required: true},
+		ui.Input{Name: "column", Label: "Column (optional)", Hint: "Discount"},
+		ui.Input{Name: "server", Label: "Server (optional)"})
+}
+
+func verdict(a impact.Impact) ui.Banner {
+	s := a.Summary
+	banner := ui.Banner{Tone: risks.pill(string(s.Risk)).Tone, Label: s.Risk.Title() + " risk", Text: s.Sentence}
+	for _, reason := range s.RiskReasons {
+		banner.Details = append(banner.Details, sentence(reason))
+	}
+	if len(s.Fields) > 0 {
+		banner.Details = append(banner.Details, "In its own model it reaches "+answer.List(s.Fields)+".")
+	}
+	// Green must not stand for "nothing was found" where something could not be looked into.
+	if banner.Tone == ui.Good && s.Trips(string(impact.High), false) != "" {
+		banner.Tone, banner.Label = ui.Warning, "Cannot tell"
+	}
+	if len(a.Gaps) > 0 {
+		banner.Buttons = []ui.Link{{Text: "See what could not be checked", Icon: "unseen", Href: "#gaps"}}
+	}
+	return banner
+}
+
+func impactStats(s impact.Summary) ui.Stats {
+	return ui.Stats{
+		stat("Dependants", ui.Number(s.Dependants), answer.Count(s.Reports, "report")),
+		stat("Other workspaces", ui.Number(s.OtherWorkspaces), ""),
+		stat("Readers", ui.Count(s.Readers), "in 90 days"),
+		stat("People to tell", ui.Number(s.People), ""),
+		stat("Outside uses", ui.Count(s.OutsideUses), "Excel, XMLA, embedding"),
+	}
+}
+
+var effects = ranking{
+	{string(impact.NotChecked), ui.Muted}, {string(impact.FieldsNotChecked), ui.Muted}, {string(impact.DataChanges), ui.Warning},
+	{string(impact.LosesField), ui.Bad}, {string(impact.FailsRefresh), ui.Bad},
+}
+
+func (v *visit) dependantsTable(a impact.Impact) ui.Table {
+	type row = impact.Row
+	return tabulate(v, a, table[row]{
+		id: "impact", title: "What depends on it", note: "Items in other workspaces are in amber.",
+		amber: func(r *row) bool { return r.CrossWorkspace },
+		columns: []column[row]{
+			textColumn("Item", func(r *row) ui.Cell {
+				cell := v.itemCell(r.Entry)
+				if r.CrossWorkspace {
+					cell.Note = cmp.Or(cell.Note, "Hidden") + " (other workspace)"
+				}
+				return cell
+			}),
+			rankedColumn("Effect", func(r *row) ui.Cell { return effects.pill(string(r.Effect)).Noted(string(r.Reason)) }).ifAny(),
+			textColumn("Through", func(r *row) ui.Cell { return v.pathCell(r.Path) }),
+			textColumn("Owner", func(r *row) ui.Cell { return ui.Text(r.Owner) }).ifAny(),
+			textColumn("Outside consumers", func(r *row) ui.Cell { return ui.Words(r.OutsideConsumers) }).ifAny(),
+			figureColumn("Readers", func(r *row) ui.Cell { return ui.Count(r.Readers) }),
+			rankedColumn("Risk", func(r *row) ui.Cell { return risks.pill(string(r.Risk)) }),
+		},
+		empty: ui.Empty{Title: "No dependant to list", Advice: "Read what could not be checked, below, before you go ahead."},
+	})
+}
+
+func (v *visit) peopleTable(a impact.People) ui.Table {
+	type row = impact.Contact
+	return tabulate(v, a, table[row]{
+		id: "people", title: "People to tell",
+		columns: []column[row]{
+			textColumn("Person", func(r *row) ui.Cell { return ui.Text(r.Person).Noted(ui.Title(strings.Join(r.Reasons, ", "))) }),
+			rankedColumn("Their items", func(r *row) ui.Cell { return v.refsCell(r.Items) }),
+			textColumn("Workspaces", func(r *row) ui.Cell { return ui.Words(r.Workspaces) }),
+			rankedColumn("Risk", func(r *row) ui.Cell { return risks.pill(string(r.Risk)) }),
+		},
+		empty: ui.Empty{Title: "Nobody was found to tell", Advice: "Owners, last editors and workspace administrators of the affected items would be here."},
+	})
+}

@@ -1,0 +1,38 @@
+package web
+
+// The groups of the menu, in order.
+const (
+	groupExplore = "Explore"
+	groupAnalyse = "Analyse"
+	groupGovern  = "Govern"
+	groupRun     = "Run"
+)
+
+func explorePages() []page {
+	return []page{
+		{pattern: "GET /{$}", needs: "list", group: groupExplore, title: "Home", icon: "home", show: showHome},
+		{pattern: "GET /search", needs: "search", under: "/catalog", show: showSearch},
+		{pattern: "GET /catalog", needs: "list", group: groupExplore, title: "Catalog", icon: "catalog", show: showCatalog},
+		{pattern: "GET /items/{id}", needs: "show", under: "/catalog", show: showItem},
+		{pattern: "GET /items/{id}/field", needs: "show", under: "/catalog", show: showField},
+		{pattern: "GET /lineage", needs: "lineage", group: groupExplore, title: "Lineage", icon: "lineage", show: showLineage},
+		{pattern: "GET /impact", needs: "impact", group: groupExplore, title: "Impact", icon: "impact", show: showImpact},
+	}
+}
+
+func analysePages() []page {
+	return []page{
+		{pattern: "GET /risk", needs: "hotspots", group: groupAnalyse, title: "Change risk", icon: "risk", show: showRisk},
+		{pattern: "GET /heat-map", needs: "hotspots", group: groupAnalyse, title: "Heat map", icon: "heat", show: showHeatMap},
+		{pattern: "GET /sources", needs: "sources", group: groupAnalyse, title: "Sources", icon: "source", show: showSources},
+		{pattern: "GET /cleanup", needs: "cleanup", group: groupAnalyse, title: "Clean-up", icon: "cleanup", show: showCleanup},
+		{pattern: "GET /duplicates", needs: "duplicates", group: groupAnalyse, title: "Duplicates", icon: "copies", show: showDuplicates},
+	}
+}
+
+func runPages() []page {
+	return []page{
+		{pattern: "GET /questions", needs: "list", group: groupRun, title: "All questions", icon: "question", show: showQuestions},
+		{pattern: "GET /questions/{name...}", needs: "list", under: "/questions", show: showAnswer},
+	}
+}
