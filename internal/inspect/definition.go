@@ -95,7 +95,7 @@ func addFile(a *Definition, file modelFile) error {
 		a.Gaps = append(a.Gaps, answer.Gap{Kind: kind, Subject: answer.Text(file.name), Reason: fmt.Sprintf("In %s, %s: %s.", file.name, where, reason)})
 	}
 	for _, part := range skipped {
-		note(catalog.GapUnreadRecord, part.Place, part.Reason)
+		note(catalog.GapUnreadRecord, fmt.Sprint("line ", part.Line), part.Reason)
 	}
 	graph, queries := trace.Fields(model), trace.Queries(model)
 	findings := reviewModel(model, graph, queries).findings

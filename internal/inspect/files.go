@@ -90,7 +90,7 @@ func modelName(root, name string) string {
 	return path.Dir(name)
 }
 
-func (f modelFile) read() (*tabular.Model, []project.Skipped, error) {
+func (f modelFile) read() (*tabular.Model, []tabular.Problem, error) {
 	file, err := os.Open(f.path)
 	if err != nil {
 		return nil, nil, cannotRead(f.path, err)

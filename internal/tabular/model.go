@@ -98,7 +98,9 @@ type Expression struct {
 	Text        string
 
 	LineageTag string
-	Other      []Property
+	// ValuesColumn is the column whose selection sets a parameter. It is in Other too.
+	ValuesColumn ColumnName
+	Other        []Property
 }
 
 // Role is a security role.

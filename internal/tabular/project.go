@@ -62,7 +62,8 @@ func (p Problem) String() string {
 }
 
 // PartName names a part of a model. Kind is "table", "column", "measure", "relationship",
-// "partition", "hierarchy", "calculation_item", "function", "expression" or "role".
+// "partition", "hierarchy", "calculation_item", "function", "expression", "role", "calendar",
+// "data_source" or, with no name, "model".
 // A table has its name in both fields; a part that belongs to no table has Table empty.
 type PartName struct{ Kind, Table, Name string }
 

@@ -1,11 +1,13 @@
-// Package project reads the files in which a semantic model is defined.
+// Package project finds and reads the files that define models, reports and dataflows.
 package project
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/read/jsondoc"
@@ -18,41 +20,55 @@ var (
 	ErrSeveralModels = errors.New("it holds more than one model definition")
 )
 
-// Skipped is a part of a definition that could not be read.
-type Skipped struct {
-	// Place is a path such as tables/"Sales"/columns/3.
-	Place  string
-	Reason string
-}
-
 // ReadBIM reads a model.bim in any encoding, or a script that deploys one. It lists
 // the parts that it had to leave out. Invalid JSON gives a [*jsondoc.SyntaxError].
-func ReadBIM(r io.Reader) (*tabular.Model, []Skipped, error) {
-	var (
-		reader bimReader
-		model  *tabular.Model
-	)
-	err := jsondoc.Split(r, nil, func(record jsondoc.Record) error {
-		doc, err := jsondoc.Parse(record.Data)
-		if err != nil {
-			return err
+func ReadBIM(r io.Reader) (*tabular.Model, []tabular.Problem, error) {
+	var d tabular.ModelDefinition
+	data, err := readAll(r, 0)
+	if err == nil {
+		err = readBIM(&d, data, "model.bim")
+	}
+	return d.Model, d.Problems, err
+}
+
+func readBIM(d *tabular.ModelDefinition, data []byte, file string) error {
+	data, failure := decode(data)
+	if failure != nil {
+		return failure
+	}
+	err := parseJSON(data, func(root jsondoc.Node) {
+		var models []jsondoc.Node
+		for _, document := range root.Elements() {
+			models = append(models, findModels(document)...)
 		}
-		defer doc.Release()
-		for _, node := range findModels(doc.Root()) {
-			if model != nil {
-				return ErrSeveralModels
-			}
-			model = reader.model(node)
+		switch len(models) {
+		case 0:
+			failure = ErrNoModel
+		case 1:
+			readModel(d, models[0], lineFinder(data, file))
+		default:
+			failure = ErrSeveralModels
 		}
-		return nil
 	})
-	if err != nil {
-		return nil, nil, err
+	return cmp.Or(err, failure)
+}
+
+// lineFinder places the values of a file.
+func lineFinder(data []byte, file string) func(jsondoc.Node) tabular.Place {
+	starts := []int{0}
+	for line := range bytes.Lines(data) {
+		starts = append(starts, starts[len(starts)-1]+len(line))
 	}
-	if model == nil {
-		return nil, nil, ErrNoModel
+	return func(node jsondoc.Node) tabular.Place {
+		line, _ := slices.BinarySearch(starts, node.Offset()+1)
+		return tabular.Place{File: file, Line: line}
 	}
-	return model, reader.skipped, nil
+}
+
+func readModel(d *tabular.ModelDefinition, node jsondoc.Node, placeOf func(jsondoc.Node) tabular.Place) {
+	r := bimReader{definition: d, placeOf: placeOf, path: []step{{node: node}}}
+	d.Places = map[tabular.PartName]tabular.Place{{Kind: "model"}: placeOf(node)}
+	d.Model = r.model(node)
 }
 
 // findModels looks through the commands that can wrap a database.
@@ -73,29 +89,51 @@ func findModels(node jsondoc.Node) (models []jsondoc.Node) {
 }
 
 type bimReader struct {
-	skipped []Skipped
-	// path leads to the part being read.
+	definition *tabular.ModelDefinition
+	placeOf    func(jsondoc.Node) tabular.Place
+	// path leads from the model to the part being read.
 	path []step
 }
 
 type step struct {
 	list, name string
 	index      int
+	node       jsondoc.Node
 }
 
+// skip notes a fault in the part being read, or under one of its keys.
 func (r *bimReader) skip(key, reason string) {
-	var place []string
-	for _, s := range r.path {
+	var path []string
+	for _, s := range r.path[1:] {
 		if s.name == "" {
-			place = append(place, fmt.Sprintf("%s/%d", s.list, s.index))
+			path = append(path, fmt.Sprintf("%s/%d", s.list, s.index))
 		} else {
-			place = append(place, fmt.Sprintf("%s/%q", s.list, s.name))
+			path = append(path, fmt.Sprintf("%s/%q", s.list, s.name))
 		}
 	}
 	if key != "" {
-		place = append(place, key)
+		path = append(path, key)
 	}
-	r.skipped = append(r.skipped, Skipped{strings.Join(place, "/"), reason})
+	place := r.placeOf(r.path[len(r.path)-1].node)
+	r.definition.Problems = append(r.definition.Problems, tabular.Problem{Place: place, Reason: strings.Join(path, "/") + ": " + reason})
+}
+
+var partKinds = map[string]string{
+	"tables": "table", "columns": "column", "measures": "measure", "relationships": "relationship", "partitions": "partition",
+	"hierarchies": "hierarchy", "calculationItems": "calculation_item", "functions": "function", "expressions": "expression",
+	"roles": "role", "dataSources": "data_source", "calendars": "calendar",
+}
+
+// notePlace records where the part being read is declared.
+func (r *bimReader) notePlace() {
+	at := r.path[len(r.path)-1]
+	part := tabular.PartName{Kind: partKinds[at.list], Name: at.name}
+	if r.path[1].list == "tables" {
+		part.Table = r.path[1].name
+	}
+	if _, known := r.definition.Places[part]; part.Kind != "" && !known {
+		r.definition.Places[part] = r.placeOf(at.node)
+	}
 }
 
 // each calls read for the objects listed under key, and notes whatever else is there.
@@ -106,8 +144,9 @@ func (r *bimReader) each(parent jsondoc.Node, key string, read func(name string,
 	}
 	for i, node := range parent.List(key) {
 		name := node.Get("name").Text()
-		r.path = append(r.path, step{key, name, i})
+		r.path = append(r.path, step{key, name, i, node})
 		if node.IsObject() {
+			r.notePlace()
 			read(name, node)
 		} else {
 			r.skip("", "it is not an object")
@@ -118,10 +157,15 @@ func (r *bimReader) each(parent jsondoc.Node, key string, read func(name string,
 
 // named is each for parts that are of no use without a name.
 func (r *bimReader) named(parent jsondoc.Node, key string, read func(name string, node jsondoc.Node)) {
+	seen := map[string]bool{}
 	r.each(parent, key, func(name string, node jsondoc.Node) {
-		if name == "" {
+		switch {
+		case name == "":
 			r.skip("", "it has no name")
-		} else {
+		case seen[name]:
+			r.skip("", "it is declared twice, and only the first is read")
+		default:
+			seen[name] = true
 			read(name, node)
 		}
 	})
@@ -144,8 +188,8 @@ func (r *bimReader) text(parent jsondoc.Node, key string) string {
 	return strings.Join(lines, "\n")
 }
 
-// definition reads the expression of an object such as a formatStringDefinition.
-func (r *bimReader) definition(parent jsondoc.Node, key string) string {
+// expressionOf reads the expression of an object such as a formatStringDefinition.
+func (r *bimReader) expressionOf(parent jsondoc.Node, key string) string {
 	if node := parent.Get(key); node.IsObject() {
 		return r.text(node, "expression")
 	}
@@ -153,19 +197,21 @@ func (r *bimReader) definition(parent jsondoc.Node, key string) string {
 }
 
 func (r *bimReader) model(node jsondoc.Node) *tabular.Model {
-	m := &tabular.Model{RelationshipsKnown: true}
-	mode := cmp.Or(node.First("defaultMode"), "import")
+	m := &tabular.Model{RelationshipsKnown: true, Other: modelOthers(node)}
+	mode := cmp.Or(choice(node, "defaultMode"), "import")
 	r.named(node, "tables", func(name string, n jsondoc.Node) { m.Tables = append(m.Tables, r.table(name, n, mode)) })
 	r.named(node, "roles", func(name string, n jsondoc.Node) { m.Roles = append(m.Roles, r.role(name, n)) })
 	r.named(node, "dataSources", func(name string, n jsondoc.Node) { m.DataSources = append(m.DataSources, dataSource(name, n)) })
 	r.named(node, "expressions", func(name string, n jsondoc.Node) {
 		m.Expressions = append(m.Expressions, tabular.Expression{
 			Name: name, Description: r.text(n, "description"), Text: r.text(n, "expression"), LineageTag: n.First("lineageTag"),
+			ValuesColumn: columnName(n.Get("parameterValuesColumn"), "table", "column"), Other: others(n, expressionFields),
 		})
 	})
 	r.named(node, "functions", func(name string, n jsondoc.Node) {
 		m.Functions = append(m.Functions, tabular.Function{
 			Name: name, Description: r.text(n, "description"), Expression: r.text(n, "expression"), LineageTag: n.First("lineageTag"),
+			Other: others(n, expressionFields),
 		})
 	})
 	r.each(node, "relationships", func(name string, n jsondoc.Node) {
@@ -178,6 +224,19 @@ func (r *bimReader) model(node jsondoc.Node) *tabular.Model {
 	return m
 }
 
+// choice reads one of a fixed set of words. The one called "default" is given as "".
+func choice(node jsondoc.Node, key string) string {
+	if word := uncapitalise(node.First(key)); word != "default" {
+		return word
+	}
+	return ""
+}
+
+func whole(node jsondoc.Node, key string) int {
+	number, _ := node.Get(key).Number()
+	return int(number)
+}
+
 func columnName(node jsondoc.Node, table, column string) tabular.ColumnName {
 	return tabular.ColumnName{Table: node.Get(table).Text(), Column: node.Get(column).Text()}
 }
@@ -187,10 +246,13 @@ func relationship(name string, node jsondoc.Node) tabular.Relationship {
 	return tabular.Relationship{
 		Name: name, Active: active.Absent() || active.Bool(),
 		From: columnName(node, "fromTable", "fromColumn"), To: columnName(node, "toTable", "toColumn"),
-		FromCardinality:   cmp.Or(node.First("fromCardinality"), "many"),
-		ToCardinality:     cmp.Or(node.First("toCardinality"), "one"),
-		CrossFiltering:    cmp.Or(node.First("crossFilteringBehavior"), "oneDirection"),
-		SecurityFiltering: cmp.Or(node.First("securityFilteringBehavior"), "oneDirection"),
+		FromCardinality:   cmp.Or(choice(node, "fromCardinality"), "many"),
+		ToCardinality:     cmp.Or(choice(node, "toCardinality"), "one"),
+		CrossFiltering:    cmp.Or(choice(node, "crossFilteringBehavior"), "oneDirection"),
+		SecurityFiltering: cmp.Or(choice(node, "securityFilteringBehavior"), "oneDirection"),
+		DatePartOnly:      choice(node, "joinOnDateBehavior") == "datePartOnly",
+		AssumeIntegrity:   node.Get("relyOnReferentialIntegrity").Bool(),
+		Other:             others(node, relationshipFields),
 	}
 }
 
@@ -200,12 +262,12 @@ func dataSource(name string, node jsondoc.Node) tabular.DataSource {
 	return tabular.DataSource{
 		Name: name, ConnectionString: node.First("connectionString"), Provider: node.First("provider"),
 		Protocol: details.First("protocol"), Server: address.First("server"), Database: address.First("database"),
-		Location: address.First("url", "path"),
+		Location: address.First("url", "path"), Other: others(node, sourceFields),
 	}
 }
 
 func (r *bimReader) role(name string, node jsondoc.Node) tabular.Role {
-	role := tabular.Role{Name: name, Permission: node.First("modelPermission")}
+	role := tabular.Role{Name: name, Permission: choice(node, "modelPermission"), Other: others(node, roleFields)}
 	r.each(node, "members", func(_ string, n jsondoc.Node) {
 		role.Members = append(role.Members, n.First("memberName", "memberId"))
 	})

@@ -14,7 +14,13 @@ func (r *bimReader) table(name string, node jsondoc.Node, defaultMode string) ta
 	t := tabular.Table{
 		Name: name, Description: r.text(node, "description"), Hidden: node.Get("isHidden").Bool(), LineageTag: node.First("lineageTag"),
 		RefreshSource: r.text(policy, "sourceExpression"), RefreshPolling: r.text(policy, "pollingExpression"),
-		DetailRows: r.definition(node, "defaultDetailRowsDefinition"),
+		DetailRows:   r.expressionOf(node, "defaultDetailRowsDefinition"),
+		DataCategory: node.First("dataCategory"), Other: others(node, tableFields),
+		RefreshWindow: tabular.RefreshWindow{
+			KeepPeriods: whole(policy, "rollingWindowPeriods"), KeepUnit: choice(policy, "rollingWindowGranularity"),
+			RefreshPeriods: whole(policy, "incrementalPeriods"), RefreshUnit: choice(policy, "incrementalGranularity"),
+			Offset: whole(policy, "incrementalPeriodsOffset"),
+		},
 	}
 	r.named(node, "columns", func(name string, n jsondoc.Node) {
 		if !strings.EqualFold(n.First("type"), "rowNumber") {
@@ -61,14 +67,11 @@ func capitalise(s string) string {
 func (r *bimReader) partition(name string, node jsondoc.Node, defaultMode string) tabular.Partition {
 	source := node.Get("source")
 	p := tabular.Partition{
-		Name: name, Kind: partitionKind(source), Mode: node.First("mode"),
+		Name: name, Kind: partitionKind(source), Mode: cmp.Or(choice(node, "mode"), defaultMode),
 		Expression: cmp.Or(r.text(source, "expression"), r.text(source, "query")),
 		Entity:     source.First("entityName"), Schema: source.First("schemaName"),
 		ExpressionSource: source.First("expressionSource"), DataSource: source.First("dataSource"),
-		Coverage: r.definition(node, "dataCoverageDefinition"),
-	}
-	if p.Mode == "" || strings.EqualFold(p.Mode, "default") {
-		p.Mode = defaultMode
+		Coverage: r.expressionOf(node, "dataCoverageDefinition"), Other: others(node, partitionFields),
 	}
 	if !source.IsObject() {
 		r.skip("source", "it is missing or not an object")
@@ -93,13 +96,17 @@ func partitionKind(source jsondoc.Node) tabular.PartitionKind {
 }
 
 func (r *bimReader) column(name string, node jsondoc.Node) tabular.Column {
-	alternate := node.Get("alternateOf")
+	alternate, nullable := node.Get("alternateOf"), node.Get("isNullable")
 	c := tabular.Column{
 		Name: name, Description: r.text(node, "description"), Hidden: node.Get("isHidden").Bool(),
 		DataType: capitalise(node.First("dataType")), LineageTag: node.First("lineageTag"),
 		Expression: r.text(node, "expression"), Calculated: strings.EqualFold(node.First("type"), "calculated"),
 		SourceColumn: node.Get("sourceColumn").Text(), SortBy: node.Get("sortByColumn").Text(),
-		AlternateOf: columnName(alternate.Get("baseColumn"), "table", "column"),
+		AlternateOf:  columnName(alternate.Get("baseColumn"), "table", "column"),
+		FormatString: node.Get("formatString").Text(), SummarizeBy: choice(node, "summarizeBy"),
+		DataCategory: node.First("dataCategory"), DisplayFolder: node.First("displayFolder"),
+		Key: node.Get("isKey").Bool(), Unique: node.Get("isUnique").Bool(), NotNull: !nullable.Absent() && !nullable.Bool(),
+		Other: others(node, columnFields),
 	}
 	c.AlternateOf.Table = cmp.Or(c.AlternateOf.Table, alternate.Get("baseTable").Text())
 	c.AlternateOf.Column = cmp.Or(c.AlternateOf.Column, alternate.Get("baseColumn").Text())
@@ -121,8 +128,10 @@ func (r *bimReader) measure(name string, node jsondoc.Node) tabular.Measure {
 	return tabular.Measure{
 		Name: name, Description: r.text(node, "description"), Hidden: node.Get("isHidden").Bool(),
 		Expression: r.text(node, "expression"), LineageTag: node.First("lineageTag"),
-		FormatExpression: r.definition(node, "formatStringDefinition"), DetailRows: r.definition(node, "detailRowsDefinition"),
-		KPI: tabular.KPI{Target: r.text(kpi, "targetExpression"), Status: r.text(kpi, "statusExpression"), Trend: r.text(kpi, "trendExpression")},
+		FormatExpression: r.expressionOf(node, "formatStringDefinition"), DetailRows: r.expressionOf(node, "detailRowsDefinition"),
+		KPI:          tabular.KPI{Target: r.text(kpi, "targetExpression"), Status: r.text(kpi, "statusExpression"), Trend: r.text(kpi, "trendExpression")},
+		FormatString: node.Get("formatString").Text(), DataCategory: node.First("dataCategory"), DisplayFolder: node.First("displayFolder"),
+		Other: others(node, measureFields),
 	}
 }
 
@@ -152,10 +161,12 @@ func (r *bimReader) calendar(name string, node jsondoc.Node) tabular.Calendar {
 
 func (r *bimReader) calculationGroup(node jsondoc.Node) *tabular.CalculationGroup {
 	item := func(name string, n jsondoc.Node) tabular.CalculationItem {
-		return tabular.CalculationItem{Name: name, Expression: r.text(n, "expression"), FormatExpression: r.definition(n, "formatStringDefinition")}
+		return tabular.CalculationItem{
+			Name: name, Expression: r.text(n, "expression"), FormatExpression: r.expressionOf(n, "formatStringDefinition"),
+			Ordinal: max(whole(n, "ordinal"), 0),
+		}
 	}
-	precedence, _ := node.Get("precedence").Number()
-	g := &tabular.CalculationGroup{Precedence: int(precedence)}
+	g := &tabular.CalculationGroup{Precedence: whole(node, "precedence")}
 	r.named(node, "calculationItems", func(name string, n jsondoc.Node) { g.Items = append(g.Items, item(name, n)) })
 	for _, key := range [...]string{"noSelectionExpression", "multipleOrEmptySelectionExpression"} {
 		if n := node.Get(key); n.IsObject() {

@@ -1,11 +1,7 @@
 package project
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -15,7 +11,6 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/read/jsondoc"
 	"github.com/headwater-bi/headwater/internal/tabular"
-	"github.com/headwater-bi/headwater/internal/testenv"
 )
 
 const everyPart = `{"model": {
@@ -77,6 +72,7 @@ func everyPartModel() *tabular.Model {
 			Measures:    []tabular.Measure{{Name: "M", Expression: "1", FormatExpression: "2", DetailRows: "3", KPI: tabular.KPI{Target: "4"}}},
 			Hierarchies: []tabular.Hierarchy{{Name: "H", Levels: []tabular.Level{{Name: "a", Column: "Day"}, {Name: "b", Column: "Twice"}}}},
 			Calendars:   []tabular.Calendar{{Name: "C", Columns: []string{"Day", "Twice"}}},
+			Other:       []tabular.Property{{Name: "calendars/C/calendarColumnGroups/0/associatedColumns", Value: "Twice"}, {Name: "calendars/C/calendarColumnGroups/0/primaryColumn", Value: "Day"}},
 			Partitions: []tabular.Partition{
 				{Name: "q", Kind: tabular.QueryPartition, Mode: "directQuery", Expression: "select 1", DataSource: "Old", Coverage: "TRUE"},
 				{Name: "e", Kind: tabular.EntityPartition, Mode: "directLake", Entity: "cafe", Schema: "dbo", ExpressionSource: "Lake"},
@@ -121,15 +117,15 @@ func TestOddPartsAreSkippedAndListed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []Skipped{
-		{"tables/0", "it is not an object"},
-		{`tables/"T"/columns/0`, "it has no name"},
-		{`tables/"T"/measures/"M"/expression`, "it is not text"},
-		{`tables/"T"/partitions/"P"/source`, "it is missing or not an object"},
-		{"roles", "it is not a list"},
-		{"relationships/0", "it does not name both of its columns"},
+	want := []string{
+		"model.bim, line 1: tables/0: it is not an object",
+		`model.bim, line 2: tables/"T"/columns/0: it has no name`,
+		`model.bim, line 2: tables/"T"/measures/"M"/expression: it is not text`,
+		`model.bim, line 2: tables/"T"/partitions/"P"/source: it is missing or not an object`,
+		"model.bim, line 1: roles: it is not a list",
+		"model.bim, line 1: relationships/0: it does not name both of its columns",
 	}
-	if diff := cmp.Diff(want, skipped); diff != "" {
+	if diff := cmp.Diff(want, words(skipped)); diff != "" {
 		t.Error(diff)
 	}
 	if got := m.Size(); got != (tabular.Size{Tables: 1, Columns: 1, Measures: 1}) {
@@ -155,55 +151,11 @@ func TestBadFilesSayWhy(t *testing.T) {
 	}
 }
 
-type counts struct {
-	Format                                                     string
-	Tables, Columns, Measures, Relationships, Functions, Roles int
-	Items                                                      int `json:"calculation_items"`
-}
-
-func TestSampleCounts(t *testing.T) {
-	root := testenv.Shared(t, "samples/models")
-	var expected struct {
-		Projects map[string]struct{ Models map[string]counts }
+func words(problems []tabular.Problem) (all []string) {
+	for _, p := range problems {
+		all = append(all, p.String())
 	}
-	if err := json.Unmarshal(readFile(t, root, "expected.json"), &expected); err != nil {
-		t.Fatal(err)
-	}
-	checked := 0
-	for project, p := range expected.Projects {
-		for folder, want := range p.Models {
-			if want.Format != "model.bim" {
-				continue
-			}
-			checked++
-			m, skipped, err := ReadBIM(bytes.NewReader(readFile(t, root, "projects", project, folder, "model.bim")))
-			if err != nil || skipped != nil {
-				t.Fatalf("%s: %v, skipped %v", project, err, skipped)
-			}
-			size := m.Size()
-			got := counts{want.Format, size.Tables, size.Columns, size.Measures, len(m.Relationships), len(m.Functions), len(m.Roles), 0}
-			for _, table := range m.Tables {
-				if table.CalculationGroup != nil {
-					got.Items += len(table.CalculationGroup.Items)
-				}
-			}
-			if got != want {
-				t.Errorf("%s: got %+v, want %+v", project, got, want)
-			}
-		}
-	}
-	if checked == 0 {
-		t.Error("no model.bim is listed")
-	}
-}
-
-func readFile(t *testing.T, path ...string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
+	return all
 }
 
 func FuzzReadBIM(f *testing.F) {

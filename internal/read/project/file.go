@@ -76,8 +76,12 @@ func readBytes(fsys fs.FS, name string) ([]byte, error) {
 	if info.Size() > MaxFile {
 		return nil, errTooLarge
 	}
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(file, MaxFile+1)); err != nil {
+	return readAll(file, info.Size())
+}
+
+func readAll(r io.Reader, size int64) ([]byte, error) {
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(r, MaxFile+1)); err != nil {
 		return nil, err
 	}
 	if data.Len() > MaxFile {

@@ -97,18 +97,15 @@ func (t *Tree) Read() *tabular.Project {
 }
 
 func (t *Tree) model(item Item) *tabular.ModelDefinition {
-	d := &tabular.ModelDefinition{Identity: item.Identity, Format: "model.bim", Model: &tabular.Model{}, Problems: item.Problems}
-	file, err := t.FS.Open(item.main)
+	d := &tabular.ModelDefinition{Identity: item.Identity, Format: "model.bim", Model: &tabular.Model{}, Problems: slices.Clone(item.Problems)}
+	if item.main == "" || extension(item.main) == ".tmdl" {
+		d.Format = "tmdl"
+		t.readTMDL(d, item)
+		return d
+	}
+	data, err := readBytes(t.guarded(), item.main)
 	if err == nil {
-		defer func() { _ = file.Close() }()
-		var m *tabular.Model
-		var skipped []Skipped
-		if m, skipped, err = ReadBIM(file); err == nil {
-			d.Model = m
-		}
-		for _, s := range skipped {
-			d.Problems = append(d.Problems, problem(item.main, errors.New(s.Place+": "+s.Reason)))
-		}
+		err = readBIM(d, data, item.main)
 	}
 	if err != nil {
 		d.Problems = append(d.Problems, problem(item.main, err))
