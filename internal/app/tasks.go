@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,7 +32,9 @@ func (a *App) tasks() []task {
 
 func (a *App) collectionTasks() []task {
 	var unable string
-	if a.Settings.SignIn.Method == "" && os.Getenv("PBI_TOKEN") == "" {
+	if _, err := os.Stat(filepath.Join(a.Settings.Data, demoMarker)); err == nil && a.Settings.Data != "" && a.Settings.Database == "" {
+		unable = "the demo company is collected once, when the demo starts"
+	} else if a.Settings.SignIn.Method == "" && os.Getenv("PBI_TOKEN") == "" {
 		unable = "no way to sign in to Power BI is set up (sign_in.method)"
 	}
 	when, what := a.Settings.Server.Schedule, a.Settings.Collect

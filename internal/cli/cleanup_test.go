@@ -238,7 +238,7 @@ func TestCleanupWithFewDays(t *testing.T) {
 func TestCleanupOfTheDemo(t *testing.T) {
 	p := program{t: t}
 	p.at.Dir = filepath.Join(t.TempDir(), "demo")
-	p.ok("demo")
+	p.ok("demo", "--no-serve")
 	verdicts := map[string]string{}
 	for _, row := range ask[cleanupRow](p, "cleanup").Rows {
 		verdicts[row.Name] = row.Verdict

@@ -91,7 +91,7 @@ func TestTheDemoCompanyHasDuplicates(t *testing.T) {
 		} `json:"models"`
 	}
 	p := program{t: t, at: store.Location{Dir: t.TempDir()}}
-	p.ok("demo")
+	p.ok("demo", "--no-serve")
 	rows := ask[variant](p, "duplicates", "Net Sales").Rows
 	want := "[{true  [{Enterprise Sales} {Regional Sales}]} {false text [{Outlet Sales}]} {false text [{Regional Sales v2 FINAL}]}]"
 	var got []string

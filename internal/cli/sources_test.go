@@ -23,7 +23,7 @@ type sourcesRow struct {
 
 func TestTheDemoLeavesTeradata(t *testing.T) {
 	p := program{t, store.Location{Dir: t.TempDir()}, map[string]string{}}
-	p.ok("demo")
+	p.ok("demo", "--no-serve")
 	verdicts := map[string]string{}
 	for _, row := range ask[itemRow](p, "sources", "teradata").Rows {
 		if row.Verdict != "move" {
