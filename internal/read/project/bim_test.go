@@ -88,14 +88,19 @@ func everyPartModel() *tabular.Model {
 	}
 }
 
-func TestEveryPartIsReadInAnyEncodingOrWrapping(t *testing.T) {
-	var wide []byte
-	for _, unit := range utf16.Encode([]rune(everyPart)) {
-		wide = append(wide, byte(unit), byte(unit>>8))
+// wide gives text as UTF-16 with no mark.
+func wide(text string) string {
+	var data []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		data = append(data, byte(unit), byte(unit>>8))
 	}
+	return string(data)
+}
+
+func TestEveryPartIsReadInAnyEncodingOrWrapping(t *testing.T) {
 	script := `{"createOrReplace": {"object": {"database": "D"}, "database": ` + everyPart + `}}`
 	for name, file := range map[string]string{
-		"UTF-8": everyPart, "marked": "\ufeff" + everyPart, "UTF-16": string(wide),
+		"UTF-8": everyPart, "marked": "\ufeff" + everyPart, "UTF-16": wide(everyPart),
 		"Windows-1252": strings.ReplaceAll(everyPart, "é", "\xe9"),
 		"script":       script, "sequence": `{"sequence": {"operations": [` + script + `, {"refresh": {}}]}}`,
 	} {
