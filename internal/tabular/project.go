@@ -81,7 +81,19 @@ type ModelDefinition struct {
 // Dataflow is a dataflow as its files define it.
 type Dataflow struct {
 	Identity
+	// File holds the Mashup.
+	File string
+	// Entities are its outputs. A Gen2 dataflow does not list them.
+	Entities []Entity
 	// Mashup is one M section document. It can hold credentials.
 	Mashup   string
 	Problems []Problem
+}
+
+// Entity is a table that a dataflow puts out.
+type Entity struct {
+	Name    string
+	Columns []Column
+	// LinkedDataflow is the id of the dataflow whose LinkedEntity this one stands for, if any.
+	LinkedDataflow, LinkedEntity string
 }

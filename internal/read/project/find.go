@@ -40,7 +40,7 @@ type Item struct {
 
 // Find lists the items in a tree.
 func Find(fsys fs.FS) ([]Item, error) {
-	t, err := newTree(fsys, ".")
+	t, err := newTree(fsys)
 	if err != nil {
 		return nil, err
 	}
@@ -221,7 +221,7 @@ func (t *Tree) claimFile(name string, entry fs.DirEntry) {
 		}
 		return
 	}
-	if extension(name) == ".json" && isDataflow(t.head(name)) {
+	if extension(name) == ".json" && isDataflow(t.head(name, text.Decode)) {
 		kind = Dataflow
 	}
 	if kind == "" {
@@ -243,14 +243,14 @@ func fileItem(kind Kind, name string) Item {
 	return Item{Kind: kind, Identity: identity, Files: []string{name}, main: name}
 }
 
-// head gives the start of a file as UTF-8, or nothing if it cannot be read.
-func (t *Tree) head(name string) []byte {
+// head gives the start of a file through a decoder, or nothing if it cannot be read.
+func (t *Tree) head(name string, decode func(io.Reader) io.Reader) []byte {
 	file, err := t.FS.Open(name)
 	if err != nil {
 		return nil
 	}
 	defer func() { _ = file.Close() }()
-	head, _ := io.ReadAll(io.LimitReader(text.Decode(file), text.HeadSize))
+	head, _ := io.ReadAll(io.LimitReader(decode(file), text.HeadSize))
 	return head
 }
 

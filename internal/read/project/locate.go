@@ -3,14 +3,15 @@ package project
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/read/jsondoc"
+	"github.com/headwater-bi/headwater/internal/read/text"
 )
 
 // Locate finds the items that a user means by a path: all those in a folder or a zipped
@@ -57,7 +58,7 @@ func openTree(dir string, search func(*Tree) error) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{FS: root.FS(), Root: dir, refused: map[string]error{}, closer: root}
+	t := &Tree{FS: root.FS(), Root: dir, refused: map[string]error{}, open: []io.Closer{root}}
 	if err := search(t); err != nil {
 		_ = t.Close()
 		return nil, err
@@ -108,35 +109,39 @@ func (t *Tree) searchReport(dir string) error {
 	if at < 0 {
 		return nil
 	}
-	if model := t.modelBeside(t.Items[at]); model != "" && !slices.ContainsFunc(t.Items, func(item Item) bool { return item.Path == model }) {
-		return t.searchFrom(model)
-	}
+	t.addModelOf(t.Items[at])
 	return nil
 }
 
 // searchFile recognises one file by its ending or else its content.
 func (t *Tree) searchFile(name string) error {
+	kind := kindByExtension[extension(name)]
 	if oneOf("model.bim", "mashup.pq")(strings.ToLower(name)) {
 		f, err := t.list(".")
-		if err != nil {
+		t.claim(kind, f, name, oneOf(strings.ToLower(name)))
+		return err
+	}
+	switch head := t.head(name, func(r io.Reader) io.Reader { return r }); {
+	case kind == Package, isProtected(head):
+		kind = Package
+	case isZip(head), extension(name) == ".zip":
+		if isProject, err := t.searchArchive(name); isProject || err != nil {
 			return err
 		}
-		if entries := f.take(func(entry string) bool { return entry == name }); len(entries) > 0 || f.has(name) != "" {
-			f.entries = append(f.entries, entries...)
-			t.claim(kindByExtension[extension(name)], f, name, oneOf(strings.ToLower(name)))
-			return nil
-		}
+		kind = Package
+	case kind == "":
+		kind = kindOfText(t.head(name, text.Decode))
 	}
-	kind := kindByExtension[extension(name)]
-	switch head := bytes.TrimSpace(t.head(name)); {
-	case kind != "":
-	case bytes.HasPrefix(head, []byte("<")):
-		kind = Report
-	case isDataflow(head):
-		kind = Dataflow
-	default:
-		kind = Model
-	}
-	t.Items = append(t.Items, fileItem(kind, path.Clean(name)))
+	t.Items = append(t.Items, fileItem(kind, name))
 	return nil
+}
+
+func kindOfText(head []byte) Kind {
+	switch {
+	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")):
+		return Report
+	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && isDataflow(head):
+		return Dataflow
+	}
+	return Model
 }

@@ -31,6 +31,7 @@ func countModel(m *tabular.Model) modelCounts {
 
 type sample struct {
 	Models     map[string]modelCounts
+	Reports    map[string]struct{}
 	Compressed bool `json:"has_compressed_model"`
 }
 
@@ -44,11 +45,8 @@ func TestSampleCounts(t *testing.T) {
 	if err := json.Unmarshal(data, &expected); err != nil || len(expected.Projects) == 0 {
 		t.Fatal("no projects are listed: ", err)
 	}
-	for folder, samples := range map[string]map[string]sample{"projects": expected.Projects} {
+	for folder, samples := range map[string]map[string]sample{"projects": expected.Projects, "packages": expected.Packages} {
 		for name, want := range samples {
-			if len(want.Models) == 0 {
-				continue
-			}
 			t.Run(name, func(t *testing.T) { checkSample(t, filepath.Join(root, folder, name), want) })
 		}
 	}
@@ -59,8 +57,17 @@ func checkSample(t *testing.T, path string, want sample) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if problems := p.AllProblems(); len(problems) > 0 {
-		t.Error(problems)
+	problems := p.AllProblems()
+	if compressed := len(problems) == 1 && problems[0].Reason == CompressedModel; compressed != want.Compressed || !compressed && len(problems) > 0 {
+		t.Errorf("the problems are %v", problems)
+	}
+	for _, r := range p.Reports {
+		if (r.Model.Path != "") != (len(want.Models) > 0) {
+			t.Errorf("%s is linked to %+v", r.Path, r.Model)
+		}
+	}
+	if len(p.Reports) != len(want.Reports) {
+		t.Errorf("%d reports, not %d", len(p.Reports), len(want.Reports))
 	}
 	models := map[string]modelCounts{}
 	for _, m := range p.Models {

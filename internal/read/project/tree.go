@@ -24,13 +24,15 @@ type Tree struct {
 	Problems []tabular.Problem
 
 	refused map[string]error
-	closer  io.Closer
+	open    []io.Closer
+	// packed is true inside an archive, and unpacked then counts the bytes that archives have held so far.
+	packed   bool
+	unpacked uint64
 }
 
-// newTree searches a folder of fsys.
-func newTree(fsys fs.FS, dir string) (*Tree, error) {
+func newTree(fsys fs.FS) (*Tree, error) {
 	t := &Tree{FS: fsys, refused: map[string]error{}}
-	return t, t.searchFrom(dir)
+	return t, t.searchFrom(".")
 }
 
 func (t *Tree) searchFrom(dir string) error {
@@ -42,12 +44,17 @@ func (t *Tree) searchFrom(dir string) error {
 }
 
 // Close releases the files of a tree from Locate.
-func (t *Tree) Close() error { return t.closer.Close() }
+func (t *Tree) Close() (err error) {
+	for _, file := range t.open {
+		err = errors.Join(err, file.Close())
+	}
+	return err
+}
 
 // Read parses all the items in a tree. What is malformed goes into Problems, and a tree
 // with no items gives an empty project.
 func Read(fsys fs.FS) (*tabular.Project, error) {
-	t, err := newTree(fsys, ".")
+	t, err := newTree(fsys)
 	if err != nil {
 		return nil, err
 	}
@@ -88,9 +95,25 @@ func unreadable(p *tabular.Project) error {
 // Read parses the tree's items.
 func (t *Tree) Read() *tabular.Project {
 	p := &tabular.Project{Root: t.Root, Problems: slices.Clone(t.Problems)}
+	unlinked := map[*tabular.Report]Item{}
 	for _, item := range t.Items {
-		if item.Kind == Model {
+		switch item.Kind {
+		case Model:
 			p.Models = append(p.Models, t.model(item))
+		case Dataflow:
+			p.Dataflows = append(p.Dataflows, t.dataflow(item))
+		case Report:
+			r := t.report(item)
+			p.Reports, unlinked[r] = append(p.Reports, r), item
+		case Package:
+			if err := t.readPackage(p, item); err != nil {
+				p.Problems = append(p.Problems, problem(item.main, err))
+			}
+		}
+	}
+	for _, r := range p.Reports {
+		if item, ok := unlinked[r]; ok {
+			t.link(p, r, item)
 		}
 	}
 	return p
