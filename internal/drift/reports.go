@@ -1,0 +1,3 @@
+package drift
+
+func (c *comparison) compareReports() {}
