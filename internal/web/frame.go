@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headwater-bi/headwater/internal/app"
 	"github.com/headwater-bi/headwater/internal/web/ui"
 )
 
@@ -13,9 +14,19 @@ func (v *visit) frame() ui.Frame {
 	v.Bare = v.Bare || v.viewer.Role == ""
 	return ui.Frame{
 		Page: v.Page, Prefix: v.site.Prefix, Version: v.site.Version, Menu: v.menu(),
-		Person: cmp.Or(v.viewer.Name, v.viewer.Person), Role: string(v.viewer.Role),
+		Person: cmp.Or(v.viewer.Name, v.viewer.Person), Role: string(v.viewer.Role), Personas: v.personas(),
 		Here: v.here(), Keep: hidden(amended(v.query, "as_of", "")), Date: v.query.Get("as_of"), Present: v.here("as_of", ""),
 	}
+}
+
+func (v *visit) personas() (options []ui.Option) {
+	if !v.site.Demo {
+		return nil
+	}
+	for _, p := range app.DemoPersonas() {
+		options = append(options, ui.Option{Value: p.ID, Text: ui.Title(p.Viewer.Role) + ": " + p.Viewer.Name, Chosen: p.Viewer.Person == v.viewer.Person})
+	}
+	return options
 }
 
 func (p page) path() string {
