@@ -87,11 +87,6 @@ func (t plannedTask) next(last store.TaskRun, now time.Time) time.Time {
 	return next
 }
 
-func (t plannedTask) isDue(last store.TaskRun) bool {
-	now := time.Now()
-	return t.next(last, now).Equal(now)
-}
-
 // Schedule returns the state of all periodic work. Errors can name what a reader may not see, so it is for stewards and above.
 func (a *App) Schedule(ctx context.Context) ([]TaskState, error) {
 	tasks, err := a.planTasks(a.tasks())

@@ -14,14 +14,15 @@ type Scheduler struct {
 	app   *App
 	tasks []plannedTask
 	log   *slog.Logger
-	// tick is how often it looks. Looking, unlike one long timer, also notices requests, a changed clock and a laptop's sleep.
-	tick time.Duration
 }
+
+// schedulerTick is how often it looks. Looking, unlike one long timer, also notices requests, a changed clock and a laptop's sleep.
+const schedulerTick = time.Second
 
 // NewScheduler checks the schedules. A bad one is an *answer.Refusal.
 func (a *App) NewScheduler(log *slog.Logger) (*Scheduler, error) {
 	tasks, err := a.planTasks(a.tasks())
-	return &Scheduler{app: a, tasks: tasks, log: log, tick: time.Second}, err
+	return &Scheduler{app: a, tasks: tasks, log: log}, err
 }
 
 // Run works until the context ends, and returns when every task has stopped.
@@ -44,7 +45,7 @@ func (s *Scheduler) Run(ctx context.Context) {
 func (s *Scheduler) keep(ctx context.Context, t plannedTask) {
 	log := s.log.With("task", t.name)
 	for {
-		pause := s.tick
+		pause := schedulerTick
 		if err := s.runIfDue(ctx, t, log); err != nil && ctx.Err() == nil {
 			log.Error("cannot keep the schedule", "error", err)
 			pause *= 30
@@ -58,18 +59,29 @@ func (s *Scheduler) keep(ctx context.Context, t plannedTask) {
 }
 
 func (s *Scheduler) runIfDue(ctx context.Context, t plannedTask, log *slog.Logger) error {
-	db, tenant := s.app.store, s.app.Settings.Tenant
-	ifDue := func(then func() error) error {
-		runs, err := db.TaskRuns(ctx, tenant)
-		if err != nil || !t.isDue(runs[t.name]) {
-			return err
-		}
-		return then()
+	if due, err := s.isDue(ctx, t); !due {
+		return err
 	}
-	return ifDue(func() error {
-		// Another server may have run it just before we got the lock.
-		return db.WithTaskLock(ctx, tenant, t.name, func() error { return ifDue(func() error { return s.record(ctx, t, log) }) })
-	})
+	records, err := s.app.store.NewRecords(ctx, s.app.Settings.Tenant)
+	if err != nil {
+		return err
+	}
+	unlock, err := records.TryLock(ctx, "task-"+t.name)
+	if unlock == nil {
+		return err
+	}
+	defer func() { _ = unlock() }() // a lock that cannot be freed has gone with its connection
+	// Another server may have finished it just before the lock came free.
+	if due, err := s.isDue(ctx, t); !due {
+		return err
+	}
+	return s.record(ctx, t, log)
+}
+
+func (s *Scheduler) isDue(ctx context.Context, t plannedTask) (bool, error) {
+	runs, err := s.app.store.TaskRuns(ctx, s.app.Settings.Tenant)
+	now := time.Now()
+	return err == nil && t.next(runs[t.name], now).Equal(now), err
 }
 
 func (s *Scheduler) record(ctx context.Context, t plannedTask, log *slog.Logger) error {

@@ -133,7 +133,9 @@ func (s *Server) refuseUnknown(w http.ResponseWriter, r *http.Request, allowed [
 	s.refuse(w, r, http.StatusMethodNotAllowed, "This address takes only "+strings.Join(allowed, ", ")+".")
 }
 
-func onlyReads(r *http.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
+func onlyReads(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead
+}
 
 // objection returns status 0 if the viewer may use the route.
 func (s *Server) objection(r *http.Request, to route.Route, v viewer.Viewer) (status int, detail string) {

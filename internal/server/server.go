@@ -124,6 +124,9 @@ func (s *Server) Attach(ctx context.Context, a *app.App) (err error) {
 // URL is the address that people open, without a final slash.
 func (s *Server) URL() string { return s.address.origin + s.address.prefix }
 
+// Addr is where the server listens, which behind a proxy is not its URL.
+func (s *Server) Addr() net.Addr { return s.listener.Addr() }
+
 // SignInAddress returns an address that signs the viewer in once. With Entra ID it is only the home page.
 func (s *Server) SignInAddress(ctx context.Context, v viewer.Viewer) (string, error) {
 	if s.entra != nil {
@@ -160,7 +163,7 @@ func (s *Server) Serve(ctx context.Context) error {
 			_ = web.Close() // it can fail only to close the listener again
 		}
 	})
-	log.Info("serving", "url", s.URL(), "listen", s.listener.Addr().String(), "version", s.options.Version)
+	log.Info("serving", "url", s.URL(), "listen", s.Addr().String(), "version", s.options.Version)
 	var err error
 	if s.certificate != nil {
 		web.TLSConfig = &tls.Config{GetCertificate: s.certificate.current, MinVersion: tls.VersionTLS12}

@@ -17,7 +17,13 @@ import (
 // ErrBadURL is returned for a database address that cannot be understood.
 var ErrBadURL = errors.New("the database address is not a PostgreSQL URL like postgres://user@host/database")
 
-type postgresEngine struct{ address string }
+// postgresConnections leaves room for several servers within PostgreSQL's usual 100.
+const postgresConnections = 20
+
+type postgresEngine struct {
+	address  string
+	settings *pgx.ConnConfig
+}
 
 func openPostgres(url string) (*Store, error) {
 	settings, err := pgx.ParseConfig(url)
@@ -30,9 +36,11 @@ func openPostgres(url string) (*Store, error) {
 	// Compiling a short query takes longer than running it.
 	settings.RuntimeParams["jit"] = "off"
 	db := stdlib.OpenDB(*settings)
-	db.SetMaxIdleConns(8)
+	db.SetMaxOpenConns(postgresConnections)
+	db.SetMaxIdleConns(postgresConnections)
+	db.SetConnMaxIdleTime(3 * time.Minute) // before a gateway drops it as silent
 	host := net.JoinHostPort(settings.Host, strconv.Itoa(int(settings.Port)))
-	return &Store{db: db, engine: postgresEngine{fmt.Sprintf("postgres://%s@%s/%s", settings.User, host, settings.Database)}}, nil
+	return &Store{db: db, engine: postgresEngine{fmt.Sprintf("postgres://%s@%s/%s", settings.User, host, settings.Database), settings}}, nil
 }
 
 func (postgresEngine) name() string             { return "postgresql" }
@@ -74,25 +82,27 @@ func (postgresEngine) hasTable(ctx context.Context, db *sql.DB, name string) (fo
 	return found, err
 }
 
-// lock holds an advisory lock on a connection of its own. Stores in different schemas do not share locks.
-func (postgresEngine) lock(ctx context.Context, db *sql.DB, name string, waiting func()) (func() error, error) {
-	conn, err := db.Conn(ctx)
+// lock holds an advisory lock on a connection outside the pool, which those who wait could otherwise drain.
+// Stores in different schemas do not share locks.
+func (e postgresEngine) lock(ctx context.Context, _ *sql.DB, name string, waiting func()) (func() error, error) {
+	conn, err := pgx.ConnectConfig(ctx, e.settings)
 	if err != nil {
 		return nil, err
 	}
 	const key = `(hashtextextended(COALESCE(current_schema(), '') || '.headwater.' || $1, 0))`
 	var locked bool
-	err = conn.QueryRowContext(ctx, `SELECT pg_try_advisory_lock`+key, name).Scan(&locked)
+	err = conn.QueryRow(ctx, `SELECT pg_try_advisory_lock`+key, name).Scan(&locked)
 	if err == nil && !locked {
 		waiting()
-		_, err = conn.ExecContext(ctx, `SELECT pg_advisory_lock`+key, name)
+		_, err = conn.Exec(ctx, `SELECT pg_advisory_lock`+key, name)
 	}
+	ctx = context.WithoutCancel(ctx)
 	if err != nil {
-		return nil, errors.Join(err, conn.Close())
+		return nil, errors.Join(err, conn.Close(ctx))
 	}
 	return func() error {
-		_, err := conn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock`+key, name)
-		return errors.Join(err, conn.Close())
+		_, err := conn.Exec(ctx, `SELECT pg_advisory_unlock`+key, name)
+		return errors.Join(err, conn.Close(ctx))
 	}, nil
 }
 

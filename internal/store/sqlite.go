@@ -15,7 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
 )
 
 // FileName is the SQLite database inside the data folder.
@@ -40,11 +40,17 @@ func openSQLite(dir string, create bool) (*Store, error) {
 			return nil, fmt.Errorf("cannot create the store in %s: %w", dir, err)
 		}
 	}
-	db, err := sql.Open("sqlite", e.source(create))
+	connector, err := sqlite.NewConnector(e.source(create))
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxIdleConns(8)
+	if !e.absent {
+		connector = turnstile{connector, filepath.Join(dir, "writer.lock")}
+	}
+	db := sql.OpenDB(connector)
+	// Open connections have no limit, so that a write never waits for readers. Idle ones hold a cache each.
+	db.SetMaxIdleConns(16)
+	db.SetConnMaxIdleTime(10 * time.Minute)
 	if e.absent {
 		db.SetMaxOpenConns(1) // each connection would have a database of its own
 	}

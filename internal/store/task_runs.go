@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"strings"
 	"time"
 )
@@ -63,25 +62,6 @@ func (s *Store) updateTask(ctx context.Context, tenant, name, set string, args .
 		}
 		return tx.exec(`UPDATE task_runs SET `+set+` WHERE tenant = ? AND name = ?`, append(args, id, name)...)
 	})
-}
-
-// WithTaskLock calls work under a lock that dies with its process. If another holds the lock it does nothing.
-func (s *Store) WithTaskLock(ctx context.Context, tenant, name string, work func() error) error {
-	id, err := s.createTenant(ctx, tenant)
-	if err != nil {
-		return err
-	}
-	impatient, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	unlock, err := s.engine.lock(impatient, s.db, fmt.Sprintf("task-%d-%s", id, name), giveUp)
-	if err != nil {
-		if impatient.Err() != nil {
-			return ctx.Err()
-		}
-		return err
-	}
-	defer func() { _ = unlock() }() // a lock that cannot be freed has gone with its connection
-	return work()
 }
 
 // Ping checks that the store can be read.

@@ -58,7 +58,9 @@ func (c claims) identity(settings config.OIDC) Identity {
 	}
 	groups := groupsByRole(settings.Groups)
 	for _, role := range viewer.Roles() {
-		assigned := slices.ContainsFunc(c.Roles, func(value string) bool { return strings.TrimPrefix(strings.ToLower(value), "headwater.") == string(role) })
+		assigned := slices.ContainsFunc(c.Roles, func(value string) bool {
+			return strings.TrimPrefix(strings.ToLower(value), "headwater.") == string(role)
+		})
 		member := slices.ContainsFunc(groups[role], func(id string) bool { return slices.Contains(v.Principals, strings.ToLower(id)) })
 		if assigned || member {
 			v.Role = role
