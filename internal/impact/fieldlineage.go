@@ -120,6 +120,9 @@ func (f *fieldTracing) addDownstream() {
 		if len(h.fields) == 0 {
 			redraw(h.via, true)
 		}
+		for _, place := range h.report.places() {
+			redraw(place.via, true)
+		}
 	}
 }
 

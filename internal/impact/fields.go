@@ -25,6 +25,10 @@ type change struct {
 	what  string
 	start *hop
 	gaps  []answer.Gap
+	// alters marks a change that is more than a removal.
+	alters bool
+	// ruledOut are the reports whose definitions show that the change does not reach them.
+	ruledOut []*store.Item
 }
 
 func (c *change) gap(kind, subject, format string, args ...any) {
@@ -36,6 +40,7 @@ func (c *change) finish(ctx context.Context) (*change, error) {
 	if err := c.spread(ctx, c.graph); err != nil {
 		return nil, err
 	}
+	c.addDefinitionGaps()
 	c.graph.Keep(func(id string) bool { return c.harms[id] != nil && c.harms[id].effect != "" })
 	for _, id := range c.graph.Order {
 		item, h := c.graph.Items[id], c.harms[id]
@@ -43,7 +48,6 @@ func (c *change) finish(ctx context.Context) (*change, error) {
 			c.gap(gapNotChecked, id, "%s could not be ruled out: %s", catalog.Describe(item, c.graph.Workspaces), h.reason)
 		}
 	}
-	c.gap("fields_not_checked", "", "a scan shows neither which fields a report uses nor a model's relationships, so a relationship on a lost column would break unseen")
 	return c, nil
 }
 
@@ -51,21 +55,14 @@ func fieldChange(ctx context.Context, s catalog.Scope, root *store.Item, field s
 	if root.Kind != estate.Model && root.Kind != estate.Dataflow {
 		return nil, answer.Refuse("only a semantic model or a dataflow has fields, and this is %s", catalog.Describe(root, nil))
 	}
-	c := &change{ripple: newRipple(s)}
-	var err error
-	if c.graph, err = s.Downstream(ctx, root, false); err != nil {
-		return nil, err
-	}
-	in, err := c.open(ctx, root)
+	c, in, err := changeIn(ctx, s, root)
 	if err != nil {
 		return nil, err
 	}
 	h, owner := c.harm(root), catalog.Describe(root, c.graph.Workspaces)
 	if in == nil {
 		c.what, c.start = field+" from "+owner, (*hop)(nil).into(root)
-		h.reached = true
-		h.blind(whyClosed(root, nil), c.start)
-		c.gap(gapNotChecked, root.ID, "%s could not be looked into: %s", owner, h.reason)
+		c.closed(root)
 		return c.finish(ctx)
 	}
 	node, err := in.find(field)
@@ -79,6 +76,22 @@ func fieldChange(ctx context.Context, s catalog.Scope, root *store.Item, field s
 	return c.finish(ctx)
 }
 
+// changeIn starts a change to one item, and opens that item if it can.
+func changeIn(ctx context.Context, s catalog.Scope, root *store.Item) (c *change, in *inside, err error) {
+	c = &change{ripple: newRipple(s)}
+	if c.graph, err = s.Downstream(ctx, root, false); err == nil {
+		in, err = c.open(ctx, root)
+	}
+	return c, in, err
+}
+
+func (c *change) closed(root *store.Item) {
+	h := c.harm(root)
+	h.reached = true
+	h.blind(whyClosed(root, nil), c.start)
+	c.gap(gapNotChecked, root.ID, "%s could not be looked into: %s", catalog.Describe(root, c.graph.Workspaces), h.reason)
+}
+
 // addOwnGaps says what, in the item that holds the field, may use it unseen.
 func (c *change) addOwnGaps(in *inside, node fields.Node) {
 	for _, table := range in.tables {
@@ -89,9 +102,12 @@ func (c *change) addOwnGaps(in *inside, node fields.Node) {
 			}
 		}
 	}
-	if in.model == nil {
-		return
+	if in.model != nil {
+		c.addOpenGaps(in)
 	}
+}
+
+func (c *change) addOpenGaps(in *inside) {
 	for _, gap := range in.fields().Gaps {
 		if gap.Open {
 			c.gap(gapNotUnderstood, in.item.ID, "%s may use it: %s", gap.Node, gap.Reason)
@@ -187,6 +203,9 @@ func (c *change) addTargetGaps(t target, places map[string]bool) {
 // examine looks into one item that may read the target, and notes where it does: true for a server, false for a place that has none.
 func (c *change) examine(item *store.Item, t target, servers map[string]bool) {
 	in := c.opened[item.ID]
+	if in == nil && c.examineReport(item, t, servers) {
+		return
+	}
 	if in == nil {
 		reason := "its queries are not in a scan"
 		if item.Kind == estate.Model || item.Kind == estate.Dataflow {
@@ -195,7 +214,11 @@ func (c *change) examine(item *store.Item, t target, servers map[string]bool) {
 		c.harm(item).blind("may read that database, and "+reason, c.start.into(item))
 		return
 	}
-	in.lose(c.harm(item), loss{part{table: t.table, name: t.column, gone: true}, true, c.start}, func(_ loadedTable, o query.Origin) query.Certainty {
+	c.loseTarget(in, c.harm(item), t, servers)
+}
+
+func (c *change) loseTarget(in *inside, h *harm, t target, servers map[string]bool) {
+	in.lose(h, loss{part{table: t.table, name: t.column, gone: true}, true, c.start}, func(_ loadedTable, o query.Origin) query.Certainty {
 		match := t.origin(o)
 		if match != query.No && strings.EqualFold(o.Table, t.table) {
 			place := t.names.OfOrigin(o)

@@ -98,6 +98,12 @@ type harm struct {
 	opaque bool
 	// fields are the parts of a model that are hit, each with its way here.
 	fields []*hop
+	// fates holds what becomes of a model's nodes, of every kind.
+	fates map[fields.Node]fate
+	// throughout is something that may reach whatever reads the model, whichever fields it uses.
+	throughout *fate
+	// report is what a report's definition showed, if one is held.
+	report *checkedReport
 	// changes counts what has been learnt, so that a cycle can tell when it has settled.
 	changes int
 }

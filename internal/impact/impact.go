@@ -53,6 +53,7 @@ type Row struct {
 	Tiles   []string    `json:"tiles"`
 	InApp   bool        `json:"in_app"`
 	Deleted answer.Time `json:"deleted" table:"Deleted,omitempty"`
+	Shown
 }
 
 // assessment is what both the items and the people of an impact are drawn from.
@@ -77,6 +78,10 @@ func Assess(ctx context.Context, s catalog.Scope, p Params) (Impact, error) {
 }
 
 func assess(ctx context.Context, s catalog.Scope, p Params) (*assessment, error) {
+	return assessBy(ctx, s, p.Summary, func(a *assessment) error { return a.walk(ctx, p) })
+}
+
+func assessBy(ctx context.Context, s catalog.Scope, paragraphOnly bool, walk func(*assessment) error) (*assessment, error) {
 	a := &assessment{Scope: s, impact: catalog.NewAnswer[Summary, Row](s)}
 	log, err := usage.Open(ctx, s, readerDays)
 	if err != nil {
@@ -86,7 +91,7 @@ func assess(ctx context.Context, s catalog.Scope, p Params) (*assessment, error)
 	var loading sync.WaitGroup
 	loading.Go(func() { _ = log.Load(ctx) })
 	defer loading.Wait()
-	if err := a.walk(ctx, p); err != nil {
+	if err := walk(a); err != nil {
 		return nil, err
 	}
 	a.addRows()
@@ -99,7 +104,7 @@ func assess(ctx context.Context, s catalog.Scope, p Params) (*assessment, error)
 		return nil, err
 	}
 	a.impact.Gaps = answer.SortGaps(a.impact.Gaps)
-	a.narrate(p.Summary)
+	a.narrate(paragraphOnly)
 	return a, nil
 }
 
@@ -134,12 +139,16 @@ func (a *assessment) walk(ctx context.Context, p Params) (err error) {
 	}
 	if a.change == nil {
 		a.reached = a.graph.Order
-		return nil
+	} else {
+		a.adoptChange()
 	}
+	return nil
+}
+
+func (a *assessment) adoptChange() {
 	a.graph = a.change.graph
 	a.reached = slices.DeleteFunc(slices.Clone(a.graph.Order), func(id string) bool { return !a.change.harms[id].reached })
 	a.impact.Gaps = append(a.impact.Gaps, a.change.gaps...)
-	return nil
 }
 
 // subject takes an app's copy, which is what an app's address names, to mean its original.
@@ -198,9 +207,16 @@ func (a *assessment) explain(row *Row) {
 	}
 	h := a.change.harms[row.ID]
 	row.Path, row.Effect, row.Reason, row.Fields = h.route().path(), answer.Text(h.effect), answer.Text(h.reason), h.fieldNames()
-	if !h.sure {
-		row.Verdict = Unknown
+	if row.Verdict = verdict(h.sure); h.report != nil {
+		row.Shown, row.Fields = h.report.shown(), h.report.fieldNames()
 	}
+}
+
+func verdict(sure bool) string {
+	if sure {
+		return Affected
+	}
+	return Unknown
 }
 
 func (a *assessment) summarise() {
@@ -224,7 +240,8 @@ func (a *assessment) summariseChange() {
 	if own := a.change.harms[a.graph.Root.ID]; own != nil {
 		sum.Fields = own.fieldNames()
 	}
-	sum.Effects = map[Effect]int{}
+	sum.Effects, sum.RuledOut, sum.alters = map[Effect]int{}, len(a.change.ruledOut), a.change.alters
+	a.summariseVisuals()
 	for _, row := range a.impact.Rows {
 		if row.Verdict == Affected || Effect(row.Effect) == FieldsNotChecked {
 			sum.Effects[Effect(row.Effect)]++

@@ -27,6 +27,8 @@ type inside struct {
 	graph *fields.Graph
 	// dax is all the model's DAX in lower case, once it is needed.
 	dax string
+	// rests remembers the nodes under each one, for the reports that share them.
+	rests map[fields.Node][]fields.Node
 }
 
 type loadedTable struct {
@@ -51,6 +53,10 @@ func (in *inside) fields() *fields.Graph {
 type insides struct {
 	catalog.Scope
 	opened map[string]*inside
+	// reports holds the definitions of the reports that have been opened.
+	reports map[string]catalog.ReportDefinition
+	// unused holds the definitions of models that could not be relied on.
+	unused map[string]catalog.ModelDefinition
 }
 
 // open gives nil for an item whose definition is not held.
@@ -61,14 +67,14 @@ func (s *insides) open(ctx context.Context, item *store.Item) (*inside, error) {
 
 // openAll opens many items in a few queries, on every core.
 func (s *insides) openAll(ctx context.Context, items []*store.Item) error {
-	var dataflows []*store.Item
+	var dataflows, fresh []*store.Item
 	var dataflowIDs []string
 	models := map[string][]*store.Item{}
 	for _, item := range items {
 		if _, done := s.opened[item.ID]; done {
 			continue
 		}
-		s.opened[item.ID] = nil
+		s.opened[item.ID], fresh = nil, append(fresh, item)
 		if item.Kind == estate.Dataflow {
 			dataflows, dataflowIDs = append(dataflows, item), append(dataflowIDs, item.ID)
 		} else if item.Schema != "" {
@@ -90,7 +96,7 @@ func (s *insides) openAll(ctx context.Context, items []*store.Item) error {
 		return err
 	}
 	var mu sync.Mutex
-	return s.EachSchema(ctx, slices.Collect(maps.Keys(summaries)), func(hash string, model *tabular.Model) {
+	err = s.EachSchema(ctx, slices.Collect(maps.Keys(summaries)), func(hash string, model *tabular.Model) {
 		for _, item := range models[hash] {
 			in := insideModel(item, model, summaries[hash])
 			mu.Lock()
@@ -98,6 +104,10 @@ func (s *insides) openAll(ctx context.Context, items []*store.Item) error {
 			mu.Unlock()
 		}
 	})
+	if err != nil {
+		return err
+	}
+	return s.openDefinitions(ctx, fresh)
 }
 
 func insideModel(item *store.Item, model *tabular.Model, summary trace.Summary) *inside {

@@ -26,6 +26,8 @@ type Contact struct {
 	ItemCount  int          `json:"item_count" table:"Count"`
 	Items      []answer.Ref `json:"items" table:"Items"`
 	Workspaces []string     `json:"workspaces" table:"Workspaces"`
+	// Visuals say, for each of their reports whose definition is held, where to look.
+	Visuals []string `json:"visuals" table:"Visuals,omitempty"`
 }
 
 // WhomToTell lists the people behind an impact.
@@ -77,6 +79,7 @@ func (c *Contact) add(row *Row, reason string) {
 	if c.ItemCount == 0 || c.Items[c.ItemCount-1].ID != row.ID {
 		c.Items = append(c.Items, answer.Ref{ID: row.ID, Kind: row.Kind, Name: row.Name})
 		c.ItemCount++
+		c.Visuals = append(c.Visuals, row.whereToLook()...)
 	}
 	if row.Risk.rank() > c.Risk.rank() {
 		c.Risk = row.Risk

@@ -18,7 +18,9 @@ type ripple struct {
 }
 
 func newRipple(s catalog.Scope) *ripple {
-	return &ripple{insides: insides{Scope: s, opened: map[string]*inside{}}, harms: map[string]*harm{}}
+	return &ripple{harms: map[string]*harm{}, insides: insides{
+		Scope: s, opened: map[string]*inside{}, reports: map[string]catalog.ReportDefinition{}, unused: map[string]catalog.ModelDefinition{},
+	}}
 }
 
 func (r *ripple) harm(item *store.Item) *harm {
@@ -40,7 +42,7 @@ func (r *ripple) spread(ctx context.Context, g *catalog.Graph) error {
 		}
 		upstream := g.Items[queue[i]]
 		for _, step := range g.Steps(upstream.ID) {
-			if step.To == g.Root.ID || r.harms[upstream.ID].effect == "" {
+			if step.To == g.Root.ID || r.harms[upstream.ID].effect == "" || r.pinnedFromReports(g, upstream, g.Items[step.To]) {
 				continue
 			}
 			h := r.harm(g.Items[step.To])
@@ -60,7 +62,7 @@ func (r *ripple) spread(ctx context.Context, g *catalog.Graph) error {
 func (r *ripple) readersOf(g *catalog.Graph, ids []string) (readers []*store.Item) {
 	for _, id := range ids {
 		for _, step := range g.Steps(id) {
-			if len(r.harms[id].losses) > 0 {
+			if h := r.harms[id]; len(h.losses)+len(h.fates) > 0 {
 				readers = append(readers, g.Items[step.To])
 			}
 		}
@@ -73,6 +75,9 @@ func (r *ripple) pass(ctx context.Context, upstream, item *store.Item) error {
 	from, h := r.harms[upstream.ID], r.harm(item)
 	via, source := from.route().into(item), catalog.Describe(upstream, nil)
 	if item.Kind != estate.Model && item.Kind != estate.Dataflow {
+		if r.passToReport(upstream, item) {
+			return nil
+		}
 		if from.reached {
 			h.raise(FieldsNotChecked, false, "uses "+source+", fields not checked", via)
 		}
@@ -82,6 +87,7 @@ func (r *ripple) pass(ctx context.Context, upstream, item *store.Item) error {
 	if from.opaque {
 		h.blind("reads "+source+", which could not be checked in full", via)
 	}
+	r.passOn(upstream, h, via)
 	if len(from.losses) == 0 {
 		return nil
 	}

@@ -49,6 +49,7 @@ func (in *inside) suffer(h *harm, table loadedTable, l loss, effect query.Effect
 	switch whole := (part{table: table.name, wide: true}); {
 	case l.gone && fails != query.No:
 		h.raise(FailsRefresh, sure(fails), failure(sure(fails), table.name, effect.At), via)
+		h.spoil(fate{effect: DataChanges, why: "its data goes stale if the model fails to refresh", via: via})
 		whole.gone, whole.wide = l.name == "", l.name != ""
 		// Readers of the table's other columns go stale only for as long as nobody repairs the query.
 		in.pass(h, loss{whole, sure(fails) && whole.gone, via})
@@ -106,7 +107,12 @@ func (in *inside) mentions(name string) bool {
 				all.WriteString(column.Expression)
 			}
 			for _, measure := range table.Measures {
-				all.WriteString(measure.Name + measure.Expression)
+				all.WriteString(measure.Name + measure.Expression + measure.FormatExpression)
+			}
+			if group := table.CalculationGroup; group != nil {
+				for _, item := range slices.Concat(group.Items, group.Selections) {
+					all.WriteString(item.Expression + item.FormatExpression)
+				}
 			}
 			if !trace.Loaded(&table) {
 				all.WriteString(strings.Join(table.Sources, ""))
@@ -116,6 +122,9 @@ func (in *inside) mentions(name string) bool {
 			for _, filter := range role.Filters {
 				all.WriteString(filter.Expression)
 			}
+		}
+		for _, f := range in.model.Functions {
+			all.WriteString(f.Expression)
 		}
 		in.dax = " " + strings.ToLower(all.String())
 	}
@@ -175,18 +184,26 @@ func (in *inside) pass(h *harm, l loss) {
 }
 
 func (in *inside) passNode(h *harm, node fields.Node, l loss) {
-	if !h.lose(l) || in.model == nil {
-		return
+	if h.lose(l) && in.model != nil {
+		in.follow(h, node, l)
 	}
+}
+
+// follow carries what becomes of a node to everything in the model that depends on it.
+func (in *inside) follow(h *harm, node fields.Node, l loss) {
+	in.settle(h, node, l.fate())
 	for _, d := range in.fields().Dependants(node) {
 		next := loss{l.at(d.Node), l.sure && (d.Effect == fields.Breaks || d.Effect == fields.Lost), l.via.along(in.item, d.Path[1:])}
 		switch d.Effect {
 		case fields.Touched:
+			in.touch(h, d, next.via)
 			continue
 		case fields.Unknown:
 			next.via = l.via.along(in.item, d.Path)
 			h.raise(NotChecked, false, fmt.Sprintf("%s was not fully understood", d.Path[0]), next.via)
+			in.settle(h, d.Node, fate{effect: NotChecked, why: fmt.Sprintf("%s was not fully understood", d.Path[0]), via: next.via})
 		default:
+			in.settle(h, d.Node, next.fate())
 			h.hit(next)
 		}
 		if kind := d.Node.Kind; kind == fields.Table || kind == fields.Column || kind == fields.Measure {

@@ -30,6 +30,12 @@ type Summary struct {
 	// Effects counts the rows of a change to a field or source, and Fields names what breaks in the field's own model.
 	Effects map[Effect]int `json:"effects"`
 	Fields  []string       `json:"fields"`
+	// Visuals and Pages count those that are certainly reached, and FirstVisuals names a few.
+	Visuals      int      `json:"visuals"`
+	Pages        int      `json:"pages"`
+	FirstVisuals []string `json:"first_visuals"`
+	// RuledOut counts the reports whose definitions show that the change does not reach them.
+	RuledOut int `json:"ruled_out"`
 	// Unchecked counts the nearby items that may depend on it unseen, and UncheckedElsewhere the rest.
 	Unchecked          int `json:"unchecked"`
 	UncheckedElsewhere int `json:"unchecked_elsewhere"`
@@ -39,7 +45,15 @@ type Summary struct {
 	SystemItems int `json:"system_items"`
 	ScanAgeDays int `json:"scan_age_days"`
 
-	paragraphOnly bool
+	paragraphOnly, alters bool
+}
+
+// breaks is what the change does to other fields.
+func (s Summary) breaks() string {
+	if s.alters {
+		return "reaches"
+	}
+	return "breaks"
 }
 
 // Narrate opens with the one sentence, or gives the paragraph if that was asked for.
@@ -49,7 +63,10 @@ func (s Summary) Narrate() []string {
 	}
 	lines := []string{s.Sentence, fmt.Sprintf("Risk: %s: %s.", s.Risk.Title(), strings.Join(s.RiskReasons, "; "))}
 	if len(s.Fields) > 0 {
-		lines = append(lines, "In the same model it breaks: "+strings.Join(s.Fields, ", ")+".")
+		lines = append(lines, "In the same model it "+s.breaks()+": "+strings.Join(s.Fields, ", ")+".")
+	}
+	if named := s.namedVisuals(); named != "" {
+		lines = append(lines, named)
 	}
 	if len(s.OutsideConsumers) > 0 {
 		lines = append(lines, "Outside Power BI: "+strings.Join(s.OutsideConsumers, "; ")+".")
@@ -99,7 +116,7 @@ func (a *assessment) subjectPhrase() string {
 }
 
 func (a *assessment) verb() string {
-	if a.change != nil {
+	if a.change != nil && !a.change.alters {
 		return "removing"
 	}
 	return "changing"
@@ -108,7 +125,7 @@ func (a *assessment) verb() string {
 func (a *assessment) sentence() string {
 	s := &a.impact.Summary
 	if s.Dependants == 0 {
-		return catalog.Sentence("the scan shows no item that depends on %s%s", a.subjectPhrase(), a.reservations())
+		return catalog.Sentence("the scan shows no item that depends on %s%s%s", a.subjectPhrase(), a.reservations(), s.ruledOutPhrase())
 	}
 	var doubt string
 	if s.Unchecked > 0 {
@@ -116,7 +133,7 @@ func (a *assessment) sentence() string {
 	}
 	reach := answer.List(append(a.audience(), answer.Count(s.People, "person")+" to tell"))
 	if a.change != nil {
-		return catalog.Sentence("removing %s: %s, with %s%s", a.subjectPhrase(), a.effects(), reach, strings.Replace(doubt, " more", "", 1))
+		return catalog.Sentence("%s %s: %s, with %s%s%s", a.verb(), a.subjectPhrase(), a.effects(), reach, strings.Replace(doubt, " more", "", 1), s.ruledOutPhrase())
 	}
 	return catalog.Sentence("changing %s affects %s%s, with %s%s", a.subjectPhrase(), catalog.CountKinds(s.Kinds), a.spread(), reach, doubt)
 }
@@ -137,7 +154,7 @@ func (a *assessment) reservations() string {
 	s := &a.impact.Summary
 	var buts []string
 	if len(s.Fields) > 0 {
-		buts = append(buts, "it breaks "+answer.Count(len(s.Fields), "other field"))
+		buts = append(buts, "it "+s.breaks()+" "+answer.Count(len(s.Fields), "other field"))
 	}
 	if audience := a.audience(); len(audience) > 0 {
 		buts = append(buts, "it has "+answer.List(audience))
@@ -161,14 +178,15 @@ func (a *assessment) effects() string {
 		{FailsRefresh, "will fail to refresh"}, {LosesField, "will lose a field"},
 		{DataChanges, "will show other or stale data"}, {FieldsNotChecked, "may be affected"},
 	} {
-		kinds := map[string]int{}
+		kinds, where := map[string]int{}, reach{}
 		for _, id := range a.reached {
 			if h := a.change.harms[id]; h.sure && h.effect == e.effect || !h.sure && e.effect == FieldsNotChecked {
 				kinds[string(a.graph.Items[id].Kind)]++
+				where.add(h.report)
 			}
 		}
 		if len(kinds) > 0 {
-			phrases = append(phrases, catalog.CountKinds(kinds)+" "+e.words)
+			phrases = append(phrases, catalog.CountKinds(kinds)+" "+e.words+where.String())
 		}
 	}
 	return strings.Join(phrases, ", ")
@@ -201,7 +219,7 @@ func (a *assessment) paragraph() string {
 		sentences = append(sentences,
 			catalog.Sentence("%s %s could break, or alter the figures in, %s%s", a.verb(), a.subjectPhrase(), catalog.CountKinds(s.Kinds), a.spread()),
 			catalog.Sentence("the risk is %s: %s", s.Risk.Title(), answer.List(s.RiskReasons)),
-			a.highlights(), a.whomToTell(), advice[s.Risk])
+			a.highlights(), s.namedVisuals(), a.whomToTell(), advice[s.Risk])
 	}
 	if audience := a.audience(); len(audience) > 0 {
 		sentences = append(sentences, catalog.Sentence("it reaches %s", answer.List(audience)))

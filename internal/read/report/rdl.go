@@ -91,6 +91,9 @@ func (p *paginated) dataset(e, sources *element) {
 	case kind == "":
 		p.problem(fmt.Sprintf("the dataset %q or its data source is defined outside this file", e.name))
 	case !slices.Contains([]string{"PBIDATASET", "OLEDB-MD"}, kind):
+		if strings.EqualFold(e.value("Query", "CommandType"), "StoredProcedure") {
+			text = "EXEC " + text
+		}
 		set.query = len(p.Queries)
 		p.Queries = append(p.Queries, tabular.ReportQuery{Name: e.name, Provider: provider, Connection: estate.MaskSecrets(connection), Text: text})
 	case strings.HasPrefix(connection, "="):

@@ -1,0 +1,186 @@
+package impact
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/ingest"
+	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/tabular"
+	"github.com/headwater-bi/headwater/internal/trace"
+	"github.com/headwater-bi/headwater/internal/trace/fields"
+	"github.com/headwater-bi/headwater/internal/trace/query"
+)
+
+// The kinds of gap about definitions.
+const (
+	gapFieldsNotChecked = "fields_not_checked"
+	gapIncomplete       = "incomplete_definition"
+	gapRuledOut         = "ruled_out"
+)
+
+// openDefinitions fetches the reports' definitions, and opens models by theirs where those are fresh and whole.
+func (s *insides) openDefinitions(ctx context.Context, items []*store.Item) error {
+	if len(items) == 0 {
+		return nil
+	}
+	reports, err := s.ReportDefinitions(ctx, items)
+	if err != nil {
+		return err
+	}
+	maps.Copy(s.reports, reports)
+	models, err := s.ModelDefinitions(ctx, items)
+	for _, item := range items {
+		switch d, held := models[item.ID]; {
+		case !held:
+		case d.Stale || len(d.Model.Problems) > 0:
+			s.unused[item.ID] = d
+		default:
+			model := sortable(d.Model.Model)
+			if scanned := s.opened[item.ID]; scanned != nil && d.DatedBy != ingest.DatedByService {
+				takeQueries(model, scanned.model)
+			}
+			s.opened[item.ID] = insideModel(item, model, trace.Summarise(model))
+		}
+	}
+	return err
+}
+
+// sortable copies the lists that are sorted or rewritten here, since definitions are shared.
+func sortable(shared *tabular.Model) *tabular.Model {
+	model := *shared
+	model.Tables, model.Expressions = slices.Clone(model.Tables), slices.Clone(model.Expressions)
+	for i := range model.Tables {
+		table := &model.Tables[i]
+		table.Columns, table.Measures = slices.Clone(table.Columns), slices.Clone(table.Measures)
+	}
+	return &model
+}
+
+// takeQueries prefers the scan's Power Query to a file's: deployment points a model at other servers than its files name.
+func takeQueries(model, scanned *tabular.Model) {
+	for i := range model.Tables {
+		table := &model.Tables[i]
+		at := slices.IndexFunc(scanned.Tables, func(t tabular.Table) bool { return t.Name == table.Name })
+		if at >= 0 && trace.Loaded(table) && len(scanned.Tables[at].Sources) > 0 && query.LanguageOf(scanned.Tables[at].Sources[0]) == query.M {
+			table.Sources = scanned.Tables[at].Sources
+		}
+	}
+	for _, e := range scanned.Expressions {
+		if at := slices.IndexFunc(model.Expressions, func(own tabular.Expression) bool { return own.Name == e.Name }); at < 0 {
+			model.Expressions = append(model.Expressions, e)
+		} else if strings.TrimSpace(e.Text) != "" {
+			model.Expressions[at] = e
+		}
+	}
+}
+
+// addDefinitionGaps says how far definitions took the answer. It must see the items that are about to be dropped.
+func (c *change) addDefinitionGaps() {
+	var scanned, undefined int
+	defined := false
+	for _, id := range append([]string{c.graph.Root.ID}, c.graph.Order...) {
+		item, h, in := c.graph.Items[id], c.harms[id], c.opened[id]
+		switch {
+		case h == nil:
+		case h.report != nil:
+			defined = true
+			c.addReportGaps(item, h)
+		case h.effect == "":
+		case item.Kind == estate.Report:
+			undefined++
+		case in != nil && in.model != nil && in.model.RelationshipsKnown:
+			defined = true
+		case item.Kind == estate.Model:
+			scanned++
+		}
+		if h != nil && item.Kind == estate.Model {
+			c.addModelGaps(item, h)
+		}
+	}
+	if !defined {
+		c.gap(gapFieldsNotChecked, "", "a scan shows neither which fields a report uses nor a model's relationships, so a relationship on a lost column would break unseen")
+		return
+	}
+	if undefined > 0 {
+		c.gap(gapFieldsNotChecked, "", "the fields of %s were not checked, for want of a definition of the report or of its model", answer.Count(undefined, "report"))
+	}
+	if scanned > 0 {
+		c.gap(gapFieldsNotChecked, "", "for %s only a scan could be used, which shows no relationships, sort orders, calculation items or format strings", answer.Count(scanned, "semantic model"))
+	}
+	c.addRuledOutGaps()
+}
+
+func (c *change) addModelGaps(item *store.Item, h *harm) {
+	name := catalog.Describe(item, c.graph.Workspaces)
+	if d, held := c.unused[item.ID]; held && d.Stale {
+		c.gaps = append(c.gaps, d.StaleGap(item, c.graph.Workspaces))
+	} else if held {
+		c.gap(gapIncomplete, item.ID, "the definition of %s was not used, since %s could not be read in full", name, d.Model.Problems[0].File)
+	}
+	for node, f := range h.fates {
+		if node.Kind == fields.SecurityFilter && f.effect == LosesField {
+			c.gap("security_filter", item.ID, "a security filter of %s would break, and its role's members may then lose everything built on that model, listed here or not", name)
+			break
+		}
+	}
+}
+
+func (c *change) addReportGaps(item *store.Item, h *harm) {
+	name, d := catalog.Describe(item, c.graph.Workspaces), c.reports[item.ID]
+	if d.Stale {
+		c.gaps = append(c.gaps, d.StaleGap(item, c.graph.Workspaces))
+	} else if h.report.doubt != "" {
+		c.gap(gapIncomplete, item.ID, "%s may use more than is listed: %s", name, h.report.doubt)
+	}
+	for _, limit := range d.Report.Limits {
+		c.gap("report_limit", item.ID, "in %s, %s", name, limit)
+	}
+	if h.effect == "" {
+		c.ruledOut = append(c.ruledOut, item)
+	}
+}
+
+// addRuledOutGaps says what the definition of a report that is left out cannot show.
+func (c *change) addRuledOutGaps() {
+	if len(c.ruledOut) == 0 {
+		return
+	}
+	some := func(test func(*store.Item) bool) bool { return slices.ContainsFunc(c.ruledOut, test) }
+	if some(func(report *store.Item) bool { return c.graph.InApp[report.ID] }) {
+		c.gap(gapRuledOut, "", "a report that is left out is in an app, which shows an older version until the app is updated")
+	}
+	if some(func(report *store.Item) bool { return len(c.graph.Steps(report.ID)) > 0 }) {
+		c.gap(gapRuledOut, "", "tiles pinned from a report that is left out are left out too, though a tile keeps the fields that it had when it was pinned")
+	}
+	if some(func(report *store.Item) bool { return c.harms[report.ID].report.behindQuery }) {
+		c.gap(gapRuledOut, "", "a model whose query loses a column fails to refresh until the column is taken out of it, and meanwhile the reports that are left out go stale")
+	}
+}
+
+// pinnedFromReports reports whether all of a dashboard's tiles on a model come from reports
+// with definitions, which then decide. A scan links such a tile to the model as well.
+func (r *ripple) pinnedFromReports(g *catalog.Graph, model, dashboard *store.Item) bool {
+	if model.Kind != estate.Model || dashboard.Kind != estate.Dashboard || dashboard.LinksUnread {
+		return false
+	}
+	direct, linked := map[string]int{}, false
+	for _, link := range dashboard.Links {
+		_, defined := r.reports[link.Target]
+		onModel := defined && slices.ContainsFunc(g.Steps(model.ID), func(s catalog.Step) bool { return s.To == link.Target })
+		for _, title := range link.Tiles {
+			if link.Target == model.ID {
+				direct[title]++
+				linked = true
+			} else if onModel {
+				direct[title]--
+			}
+		}
+	}
+	return linked && slices.Max(slices.Collect(maps.Values(direct))) <= 0
+}
