@@ -13,7 +13,9 @@ type comparison struct {
 	before, after *version
 	changes       []*finding
 	// rows holds the findings about each part of the later version.
-	rows      map[*part][]*finding
+	rows map[*part][]*finding
+	// worstAt holds the rank of the worst finding about each place in a report.
+	worstAt   map[*spot]int
 	ignored   map[string]int
 	unchecked []Unchecked
 	// missing lists, by property, the parts for which a scan left it out.
@@ -31,7 +33,7 @@ type finding struct {
 }
 
 func newComparison(before, after Side) *comparison {
-	c := &comparison{rows: map[*part][]*finding{}, ignored: map[string]int{}, missing: map[string][]string{}}
+	c := &comparison{rows: map[*part][]*finding{}, worstAt: map[*spot]int{}, ignored: map[string]int{}, missing: map[string][]string{}}
 	if before.Model != nil && after.Model != nil && before.Model.RelationshipsKnown != after.Model.RelationshipsKnown {
 		before.Model, after.Model = asScanned(before.Model), asScanned(after.Model)
 	}
@@ -212,19 +214,27 @@ func (c *comparison) compareProperty(d *differences, p *part, before, after prop
 	case was.written == is.written:
 		d.rebound = d.rebound || after.weight != Safe
 		return
-	case was.bound == is.bound:
-		d.respelled = append(d.respelled, after.name)
-	case after.weight == Safe:
-		d.presented = append(d.presented, after.name)
-	default:
-		d.altered = append(d.altered, after.name)
-		if after.weight == Breaking && !before.empty() && !after.empty() {
-			d.lost = fmt.Sprintf("Its type changed from %s to %s.", before.text, after.text)
-		} else if strings.HasPrefix(after.name, levelPrefix) && after.empty() {
-			d.lost = "It lost the " + after.name + "."
-		}
+	case after.weight == Breaking && !before.empty() && !after.empty():
+		d.lost = fmt.Sprintf("Its type changed from %s to %s.", before.text, after.text)
+	case p.Kind == kindHierarchy && strings.HasPrefix(after.name, levelPrefix) && after.empty():
+		d.lost = "It lost the " + after.name + "."
 	}
-	d.shown = append(d.shown, Property{after.name, c.before.show(before), c.after.show(after), before.isCode() || after.isCode()})
+	d.weigh(Property{after.name, c.before.show(before), c.after.show(after), before.isCode() || after.isCode()}, after.weight, was, is)
+}
+
+// weigh adds a property if it is written differently.
+func (d *differences) weigh(shown Property, weight Severity, was, is spelling) {
+	switch {
+	case was.written == is.written:
+		return
+	case was.bound == is.bound:
+		d.respelled = append(d.respelled, shown.Name)
+	case weight == Safe:
+		d.presented = append(d.presented, shown.Name)
+	default:
+		d.altered = append(d.altered, shown.Name)
+	}
+	d.shown = append(d.shown, shown)
 }
 
 func (p property) isCode() bool {

@@ -160,8 +160,8 @@ func (c *comparison) doubt() string {
 		return "no report was compared with the model"
 	case v.OtherReaders:
 		return "the model has readers whose definitions are not known"
-	case v.shows.partial() != "":
-		return "the report " + v.shows.partial() + " could not be read in full"
+	case v.shows.doubt != "":
+		return v.shows.doubt
 	case v.scanned():
 		return "a scan does not show the model's relationships"
 	case v.Unread != nil || c.after.Unread != nil:

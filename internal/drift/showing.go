@@ -3,9 +3,11 @@ package drift
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/headwater-bi/headwater/internal/tabular"
 	"github.com/headwater-bi/headwater/internal/trace/fields"
+	"github.com/headwater-bi/headwater/internal/trace/visuals"
 )
 
 // spot is a place in a report that uses fields: the report itself, a page, a visual, a bookmark or a measure.
@@ -20,18 +22,33 @@ type spot struct {
 	expression        string
 }
 
+// spotKey names a spot within its report.
+type spotKey struct{ kind, page, name string }
+
+func keyAt(kind, page, name string) spotKey {
+	switch kind {
+	case kindReport:
+		return spotKey{kind: kind}
+	case kindVisual:
+		return spotKey{kind, page, name}
+	}
+	return spotKey{kind, "", fold(name)}
+}
+
+func (s *spot) key() spotKey { return keyAt(s.kind, s.page, s.name) }
+
 func spotsOf(r *tabular.Report) []*spot {
 	spots := []*spot{{report: r, kind: kindReport, name: r.Name, label: r.Name, uses: r.Uses}}
 	for _, page := range r.Pages {
 		label := r.Name + " / " + cmp.Or(page.Title, page.Name)
-		spots = append(spots, &spot{report: r, kind: kindPage, name: page.Name, label: label, uses: page.Uses})
+		spots = append(spots, &spot{report: r, kind: kindPage, name: page.Name, label: label, uses: page.Uses, place: page.Place})
 		for _, v := range page.Visuals {
 			spots = append(spots, &spot{report: r, kind: kindVisual, page: page.Name, name: v.Name, uses: v.Uses, place: v.Place,
 				label: label + " / " + cmp.Or(v.Title, v.Type+" "+v.Name), visualType: v.Type})
 		}
 	}
 	for _, b := range r.Bookmarks {
-		spots = append(spots, &spot{report: r, kind: kindBookmark, name: b.Name, label: r.Name + " / " + cmp.Or(b.Title, b.Name), uses: b.Uses})
+		spots = append(spots, &spot{report: r, kind: kindBookmark, name: b.Name, label: r.Name + " / " + cmp.Or(b.Title, b.Name), uses: b.Uses, place: b.Place})
 	}
 	for _, m := range r.Measures {
 		spots = append(spots, &spot{report: r, kind: kindReportMeasure, page: m.Table, name: m.Name, label: r.Name + " / [" + m.Name + "]", expression: m.Expression})
@@ -43,10 +60,14 @@ func (s *spot) visual() Visual { return Visual{s.report.Name, s.page, s.name, s.
 
 // showing is where one version's reports use its model.
 type showing struct {
-	reports []*tabular.Report
-	spots   []*spot
+	spots    []*spot
+	byReport map[*tabular.Report][]*spot
 	// users holds indexes in spots.
 	users map[fields.Node][]int
+	// missing holds the references to what the model lacks.
+	missing map[*spot][]string
+	// doubt says why the reports may use more than was found.
+	doubt string
 }
 
 func folded(n fields.Node) fields.Node {
@@ -54,17 +75,35 @@ func folded(n fields.Node) fields.Node {
 }
 
 func newShowing(v *version) *showing {
-	s := &showing{reports: v.Reports, users: map[fields.Node][]int{}}
+	s := &showing{byReport: map[*tabular.Report][]*spot{}, users: map[fields.Node][]int{}, missing: map[*spot][]string{}}
 	for _, r := range v.Reports {
-		s.spots = append(s.spots, spotsOf(r)...)
-	}
-	for i, at := range s.spots {
-		for _, use := range at.uses {
-			n := folded(fields.Node{Kind: fields.Kind(use.Kind), Table: use.Table, Name: use.Name})
-			s.users[n] = append(s.users[n], i)
+		at := map[spotKey]int{}
+		s.byReport[r] = spotsOf(r)
+		for _, found := range s.byReport[r] {
+			at[found.key()], s.spots = len(s.spots), append(s.spots, found)
+		}
+		if v.known() {
+			s.bind(r, visuals.Bind(v.Model, v.graph, r), func(p *visuals.Place) int { return at[keyAt(string(p.Kind), p.Page, p.Name)] })
 		}
 	}
 	return s
+}
+
+func (s *showing) bind(r *tabular.Report, b *visuals.Binding, index func(*visuals.Place) int) {
+	for _, p := range b.Places {
+		for _, ref := range slices.Concat(p.Direct, p.Indirect) {
+			s.users[folded(ref.Node)] = append(s.users[folded(ref.Node)], index(p))
+		}
+	}
+	for _, missing := range b.Missing {
+		at := s.spots[index(missing.Place)]
+		s.missing[at] = append(s.missing[at], missing.Reference)
+	}
+	if open := b.Open(); open != nil {
+		s.doubt = cmp.Or(s.doubt, "in the report "+r.Name+", "+open.Reason)
+	} else if len(b.Limits) > 0 {
+		s.doubt = cmp.Or(s.doubt, "in the report "+r.Name+", "+strings.TrimSuffix(b.Limits[0], "."))
+	}
 }
 
 func (s *showing) using(nodes []fields.Node) (spots []*spot) {
@@ -79,13 +118,13 @@ func (s *showing) using(nodes []fields.Node) (spots []*spot) {
 	return spots
 }
 
-func (s *showing) visuals(nodes []fields.Node) (visuals []Visual) {
+func (s *showing) visuals(nodes []fields.Node) (found []Visual) {
 	for _, at := range s.using(nodes) {
 		if at.kind == kindVisual {
-			visuals = append(visuals, at.visual())
+			found = append(found, at.visual())
 		}
 	}
-	return visuals
+	return found
 }
 
 // others names the users that are not visuals.
@@ -96,14 +135,4 @@ func (s *showing) others(nodes []fields.Node) (phrases []string) {
 		}
 	}
 	return phrases
-}
-
-// partial names a report that may use more than was found, if there is one.
-func (s *showing) partial() string {
-	for _, r := range s.reports {
-		if len(r.Problems) > 0 {
-			return r.Name
-		}
-	}
-	return ""
 }

@@ -134,7 +134,15 @@ func (b *binder) bind(e dax.Expr) string {
 
 // bare spells a name without a table as every part that it may mean.
 func (b *binder) bare(name string) string {
+	if b.graph == nil {
+		return ""
+	}
 	var candidates []string
+	if b.at == (fields.Node{}) { // a report's DAX is not in the graph
+		for _, n := range b.graph.Called(fields.Measure, name) {
+			candidates = append(candidates, b.identity(b.partOf(n)))
+		}
+	}
 	for _, edge := range b.graph.DependsOn(b.at) {
 		if n := edge.Node; (n.Kind == fields.Column || n.Kind == fields.Measure) && fold(n.Name) == fold(name) {
 			candidates = append(candidates, b.identity(b.partOf(n)))
