@@ -16,18 +16,20 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/impact"
 	"github.com/headwater-bi/headwater/internal/render"
+	"github.com/headwater-bi/headwater/internal/review"
 )
 
 var (
 	tabularFormats = []string{"table", "json", "csv", "xlsx"}
 	pictureFormats = []string{"svg", "mermaid", "dot"}
+	reviewFormats  = []string{"markdown", "sarif"}
 )
 
 // chooseFormat runs before any work, so that an import is not done for an answer that cannot be written.
 func (s *invocation) chooseFormat(allowed []string) error {
 	ending := strings.TrimPrefix(strings.ToLower(filepath.Ext(s.flags.output)), ".")
-	ending = cmp.Or(map[string]string{"mmd": "mermaid", "gv": "dot"}[ending], ending)
-	if !slices.Contains(tabularFormats, ending) && !slices.Contains(pictureFormats, ending) {
+	ending = cmp.Or(map[string]string{"mmd": "mermaid", "gv": "dot", "md": "markdown"}[ending], ending)
+	if !slices.Contains(slices.Concat(tabularFormats, pictureFormats), ending) && !slices.Contains(allowed, ending) {
 		ending = ""
 	}
 	s.format = strings.ToLower(cmp.Or(s.flags.format, ending, s.Getenv("HEADWATER_FORMAT"), "table"))
@@ -73,7 +75,7 @@ func (s *invocation) write(reply answer.Reply) error {
 	return buffered(s.Stdout, func(w io.Writer) error { return s.draw(w, reply, options) })
 }
 
-// draw leaves everything to render, except the two answers that are not tables to the eye.
+// draw leaves everything to render, except the answers that are not tables to the eye.
 func (s *invocation) draw(w io.Writer, reply answer.Reply, options render.Options) error {
 	switch reply := reply.(type) {
 	case impact.Lineage:
@@ -83,6 +85,15 @@ func (s *invocation) draw(w io.Writer, reply answer.Reply, options render.Option
 	case impact.Matrix:
 		if s.format == "table" {
 			return drawMatrix(w, reply, options)
+		}
+	case review.Diff:
+		switch s.format {
+		case "table":
+			return render.Diff(w, reply, options)
+		case "markdown":
+			return render.DiffMarkdown(w, reply)
+		case "sarif":
+			return render.DiffSARIF(w, reply, version())
 		}
 	}
 	return render.Write(w, render.Format(s.format), reply, options)
