@@ -130,7 +130,7 @@ type Result struct {
 // NeverCompared lists what makes no difference in any comparison.
 func NeverCompared() []string {
 	return []string{
-		"white space and comments", "the names of variables and steps", "steps that nothing uses", "order",
+		"white space and comments", "the names of variables and steps", "steps that nothing uses", "a parameter's suggested values", "order",
 		"annotations", "lineage tags and generated ids", "translations and perspectives",
 	}
 }

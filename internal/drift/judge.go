@@ -82,7 +82,11 @@ func (c *comparison) use(f *finding, p *part) (Severity, string) {
 		return Safe, "No query reads it by that name any more."
 	}
 	f.Loses = c.before.namedThrough(p)
-	f.Visuals = c.before.shows.visuals(c.before.breaksWith(f.Loses))
+	reached := f.Loses
+	if f.Change.Change != Renamed && f.Change.Change != Moved { // DAX that fails to follow a new name is found as broken
+		reached = c.before.breaksWith(f.Loses)
+	}
+	f.Visuals = c.before.shows.visuals(reached)
 	var users []string
 	if f.Change.Change != Moved || p.Kind != kindMeasure { // DAX finds a measure in any table
 		users = labels(c.survivingUsers(p))
@@ -90,7 +94,7 @@ func (c *comparison) use(f *finding, p *part) (Severity, string) {
 	if len(f.Visuals) > 0 {
 		users = append([]string{answer.Count(len(f.Visuals), "visual")}, users...)
 	} else {
-		users = append(users, c.before.shows.others(c.before.breaksWith(f.Loses))...)
+		users = append(users, c.before.shows.others(reached)...)
 	}
 	if users != nil {
 		return Breaking, "Used by " + some(users) + "."

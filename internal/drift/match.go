@@ -17,16 +17,16 @@ func (c *comparison) match() {
 	// One rename can make the definitions that follow it equal, so go on until none is found.
 	for found := true; found; {
 		c.pair(owned, byName, false)
-		c.pair([]string{kindMeasure}, func(_ *version, p *part) string { return fold(p.Name) }, true)
 		c.pair(owned, inTable(byTag), true)
-		found = c.pair(whole, byDefinition, true) || c.pair(owned, byTag, true) || c.pair(owned, byDefinition, true)
+		found = c.pair(whole, byDefinition, true) || c.pair(owned, byTag, true) ||
+			c.pair([]string{kindMeasure}, byNameAlone, true) || c.pair(owned, byDefinition, true)
 	}
 	c.pair([]string{kindPartition}, inTable(onlyPartition), true)
 
 	relationships := []string{kindRelationship}
 	c.pair(relationships, func(v *version, p *part) string { return byEnds(v, p) + byName(v, p) }, false)
 	c.pair(relationships, byEnds, false)
-	c.pair(relationships, func(_ *version, p *part) string { return fold(p.Name) }, true)
+	c.pair(relationships, byNameAlone, true)
 }
 
 // pair joins the unpaired parts that have the same key. With unique, it never chooses between equals.
@@ -63,7 +63,8 @@ func byName(v *version, p *part) string {
 	return key.Table + "\x00" + key.Name
 }
 
-func byTag(_ *version, p *part) string { return p.tag }
+func byNameAlone(_ *version, p *part) string { return fold(p.Name) }
+func byTag(_ *version, p *part) string       { return p.tag }
 
 // inTable narrows a key to one table. A copied table keeps its columns' tags.
 func inTable(key matchKey) matchKey {

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,7 +21,18 @@ func (v *version) spellM(text string) spelling {
 	if faults != nil {
 		return same(spellTokens(text))
 	}
+	tree = parameterValue(tree)
 	return spelling{writeM(tree, strconv.Quote), writeM(tree, v.queryName)}
+}
+
+// parameterValue drops a parameter's metadata, which only the editor reads and tools rewrite.
+func parameterValue(tree m.Node) m.Node {
+	if b, ok := tree.(*m.Binary); ok && b.Operator == m.Meta {
+		if r, ok := b.Right.(*m.Record); ok && slices.ContainsFunc(r.Fields, func(f m.Binding) bool { return f.Name == "IsParameterQuery" }) {
+			return b.Left
+		}
+	}
+	return tree
 }
 
 func spellTokens(text string) string {

@@ -36,7 +36,9 @@ func changeLines(rows []review.Row) []changeLine {
 	return lines
 }
 
-func whatChanged(row review.Row) string { return strings.ReplaceAll(row.Kind, "_", " ") + " " + row.Label }
+func whatChanged(row review.Row) string {
+	return strings.ReplaceAll(row.Kind, "_", " ") + " " + row.Label
+}
 
 // hasDetail leaves out the text of what was merely added or removed.
 func hasDetail(row review.Row) bool {

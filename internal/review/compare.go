@@ -9,6 +9,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/drift"
+	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/lang/m"
 	"github.com/headwater-bi/headwater/internal/tabular"
 )
@@ -17,12 +18,6 @@ type (
 	modelPair  = drift.Pair[tabular.ModelDefinition]
 	reportPair = drift.Pair[tabular.Report]
 )
-
-// changedModel is a model of the earlier version, and the range of rows that are about it.
-type changedModel struct {
-	modelPair
-	first, end int
-}
 
 func (r *review) excerpts() bool { return r.before.excerpt || r.after.excerpt }
 
@@ -139,7 +134,7 @@ func (r *review) compareModel(pair modelPair, reports []reportPair) {
 		r.lendReports(&before, &after, reports)
 		r.add(cmp.Or(pair.After.Name, pair.Before.Name), drift.Compare(before, after), func(row *Row) { r.locateInModel(row, pair) })
 	}
-	r.changed = append(r.changed, changedModel{pair, first, len(r.Rows)})
+	r.changed = append(r.changed, changedItem{estate.Model, pair.Before.Identity, first, len(r.Rows), pair.After == nil})
 }
 
 func (v *version) side(model, other *tabular.ModelDefinition) drift.Side {
@@ -190,6 +185,7 @@ func (r *review) locateInModel(row *Row, pair modelPair) {
 }
 
 func (r *review) compareDataflow(pair drift.Pair[tabular.Dataflow]) {
+	first := len(r.Rows)
 	switch {
 	case pair.Before == nil:
 		r.presence("dataflow", pair.After.Identity, tabular.Place{File: pair.After.File}, r.after)
@@ -199,6 +195,9 @@ func (r *review) compareDataflow(pair drift.Pair[tabular.Dataflow]) {
 		r.gap(GapNotCompared, "of a dataflow only the queries are compared, and not its settings or its list of entities")
 		result := drift.Compare(drift.Side{Mashup: pair.Before.Mashup}, drift.Side{Mashup: pair.After.Mashup})
 		r.add(pair.After.Name, result, func(row *Row) { row.Location = r.after.locate(placeOfQuery(pair.After, row.Part.Name)) })
+	}
+	if pair.Before != nil {
+		r.changed = append(r.changed, changedItem{estate.Dataflow, pair.Before.Identity, first, len(r.Rows), true})
 	}
 }
 
@@ -213,4 +212,3 @@ func placeOfQuery(d *tabular.Dataflow, name string) tabular.Place {
 	}
 	return place
 }
-

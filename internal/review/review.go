@@ -75,7 +75,7 @@ type Summary struct {
 	Direct  int `json:"direct"`
 	Visuals int `json:"visuals"`
 	// Unchecked counts the gaps that trip a gate.
-	Unchecked int `json:"unchecked"`
+	Unchecked  int          `json:"unchecked"`
 	Unreadable []Unreadable `json:"unreadable"`
 	// Ignored counts differences that were seen and left out. AlwaysIgnored lists all that make none.
 	Ignored       []drift.Ignored `json:"ignored"`
@@ -141,8 +141,7 @@ type review struct {
 	// scope is nil without a store.
 	scope         *catalog.Scope
 	before, after *version
-	// changed holds the models that both versions, or only the earlier, have.
-	changed []changedModel
+	changed       []changedItem
 }
 
 // Compare compares two versions. With a scope, which may be nil, it also looks beyond the project.
