@@ -15,7 +15,9 @@ type comparison struct {
 	// rows holds the findings about each part of the later version.
 	rows map[*part][]*finding
 	// worstAt holds the rank of the worst finding about each place in a report.
-	worstAt   map[*spot]int
+	worstAt map[*spot]int
+	// inReports names, for each visual, the changes around it that reach it.
+	inReports map[*spot][]string
 	ignored   map[string]int
 	unchecked []Unchecked
 	// missing lists, by property, the parts for which a scan left it out.
@@ -33,7 +35,10 @@ type finding struct {
 }
 
 func newComparison(before, after Side) *comparison {
-	c := &comparison{rows: map[*part][]*finding{}, worstAt: map[*spot]int{}, ignored: map[string]int{}, missing: map[string][]string{}}
+	c := &comparison{
+		rows: map[*part][]*finding{}, worstAt: map[*spot]int{}, inReports: map[*spot][]string{},
+		ignored: map[string]int{}, missing: map[string][]string{},
+	}
 	if before.Model != nil && after.Model != nil && before.Model.RelationshipsKnown != after.Model.RelationshipsKnown {
 		before.Model, after.Model = asScanned(before.Model), asScanned(after.Model)
 	}

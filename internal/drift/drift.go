@@ -19,6 +19,8 @@ type Side struct {
 	Mashup string
 	// Reports are those built on the model. With none, nobody can tell what is in use.
 	Reports []*tabular.Report
+	// Logic holds the reports' conditions and calculations. They are compared where both versions have them.
+	Logic map[*tabular.Report]tabular.Logic
 	// OtherReaders says that something besides Reports is known to read the model.
 	OtherReaders bool
 	// Unread, if set, reports whether a part that this side lacks may be in what could not be read.

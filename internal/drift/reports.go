@@ -16,12 +16,12 @@ func (c *comparison) compareReports() {
 			continue
 		}
 		if pair.Before != pair.After {
-			c.skipInReports()
+			c.skipInReports(pair.Before, pair.After)
 		}
 		c.compareReport(pair.Before, pair.After, earlier)
 	}
 	c.breakReports(earlier)
-	causes := map[*spot][]string{}
+	causes := c.inReports
 	for _, a := range c.after.altered {
 		for _, at := range c.after.shows.using(a.fields) {
 			if a.altered != nil || causes[at] == nil {
@@ -36,11 +36,10 @@ func (c *comparison) compareReports() {
 	}
 }
 
-func (c *comparison) skipInReports() {
-	note := Unchecked{Reason: "In reports, the fields that are used were compared. The values in filters and slicers, aggregations, " +
-		"visual calculations, interactions, layout and formatting were not."}
-	if !slices.Contains(c.unchecked, note) {
-		c.unchecked = append(c.unchecked, note)
+func (c *comparison) skipInReports(before, after *tabular.Report) {
+	c.skip(false, "In reports, interactions between visuals, the states in bookmarks, layout and formatting are not compared.")
+	if c.before.Logic[before] == nil || c.after.Logic[after] == nil {
+		c.skip(false, "In the report %s, the fields were compared, but not the values of filters, aggregations or visual calculations.", after.Name)
 	}
 }
 
@@ -92,120 +91,6 @@ func (c *comparison) presenceAt(verb Verb, at *spot) {
 	default:
 		c.recordAt(verb, at, Safe, "It changes no other numbers.")
 	}
-}
-
-// useSorts group the ways of using a field by what a change to them does.
-var useSorts = []struct {
-	name   string
-	weight Severity
-	ways   []string
-}{
-	{"filters", ChangesMeaning, []string{tabular.AsFilter, tabular.AsSelection, tabular.AsDrill}},
-	{"presentation", Safe, []string{tabular.AsSort, tabular.AsFormat, tabular.AsTitle, tabular.AsMobile, tabular.AsState}},
-	{"fields", ChangesMeaning, nil},
-}
-
-func sortOf(u tabular.Use) string {
-	for _, sort := range useSorts {
-		if slices.Contains(sort.ways, u.As) {
-			return sort.name
-		}
-	}
-	return "fields"
-}
-
-func (c *comparison) compareSpot(before, after *spot) {
-	var d differences
-	for _, sort := range useSorts {
-		was, wasText := c.before.spellUses(before, sort.name)
-		is, isText := c.after.spellUses(after, sort.name)
-		d.weigh(Property{Name: sort.name, Before: answer.Text(wasText), After: answer.Text(isText)}, sort.weight, was, is)
-	}
-	d.weigh(Property{Name: "type", Before: answer.Text(before.visualType), After: answer.Text(after.visualType)},
-		Safe, same(before.visualType), same(after.visualType))
-	for _, pair := range c.pairProperties(before.texts(), after.texts()) {
-		if was, is := pair[0], pair[1]; was.text != is.text {
-			d.weigh(Property{is.name, c.before.show(was), c.after.show(is), true}, ChangesMeaning, c.before.spell(&part{}, was), c.after.spell(&part{}, is))
-		}
-	}
-	if d.shown == nil {
-		return
-	}
-	severity := Safe
-	if d.altered != nil {
-		severity = ChangesMeaning
-	}
-	f := c.recordAt(Changed, after, severity, d.reason())
-	f.Properties = d.shown
-	if d.altered != nil && after.kind != kindVisual {
-		for _, at := range c.after.shows.byReport[after.report] {
-			if at.kind == kindVisual && at.under(after) {
-				f.Visuals = append(f.Visuals, at.visual())
-			}
-		}
-	}
-}
-
-// texts holds a report-level measure's DAX, or a paginated report's queries.
-func (s *spot) texts() *part {
-	p := &part{}
-	p.code("expression", s.expression, inDAX, ChangesMeaning)
-	if s.kind == kindReport {
-		for _, q := range s.report.Queries {
-			p.code("query "+q.Name, q.Text, inSQL, ChangesMeaning)
-			p.plain("source of "+q.Name, q.Provider+" "+q.Connection, ChangesMeaning)
-		}
-	}
-	return p
-}
-
-// under reports whether a change to a report, a page or a report-level measure reaches a visual.
-func (s *spot) under(other *spot) bool {
-	if other.kind == kindReportMeasure {
-		return slices.ContainsFunc(s.uses, func(u tabular.Use) bool { return u.Kind != kindColumn && strings.EqualFold(u.Name, other.name) })
-	}
-	return len(s.uses) > 0 && (other.kind == kindReport || other.kind == kindPage && other.name == s.page)
-}
-
-// spellUses gives one sort of a spot's uses, and their text for people.
-func (v *version) spellUses(at *spot, sort string) (spelling, string) {
-	var written, bound []string
-	for _, u := range at.uses {
-		if sortOf(u) == sort {
-			written, bound = append(written, useText(u)), append(bound, fold(useText(v.useNow(u))))
-		}
-	}
-	set := func(texts []string) string {
-		return strings.Join(slices.Compact(slices.Sorted(slices.Values(texts))), ", ")
-	}
-	return spelling{fold(set(written)), set(bound)}, set(written)
-}
-
-func useText(u tabular.Use) string {
-	text := u.Table
-	for _, name := range []string{u.Date, u.Name, u.Level} {
-		if name != "" && u.Kind != kindTable {
-			text += "[" + name + "]"
-		}
-	}
-	return text
-}
-
-// useNow lets a use follow its field's new name.
-func (v *version) useNow(u tabular.Use) tabular.Use {
-	if u.Date != "" {
-		now := v.columnNow(tabular.ColumnName{Table: u.Table, Column: u.Date})
-		u.Table, u.Date = now.Table, now.Column
-		return u
-	}
-	for _, kind := range [...]string{kindColumn, kindMeasure, kindHierarchy} {
-		if p := v.find(kind, u.Table, u.Name); p != nil && (u.Kind == kind || u.Kind == "field") {
-			u.Table, u.Name = v.now(p).Table, v.now(p).Name
-			return u
-		}
-	}
-	u.Table = v.tableNow(u.Table)
-	return u
 }
 
 // breakReports marks the places that name what the model no longer has, or that show what is now broken.

@@ -138,7 +138,7 @@ func (r *review) compareModel(pair modelPair, reports []reportPair) {
 }
 
 func (v *version) side(model, other *tabular.ModelDefinition) drift.Side {
-	side := drift.Side{Model: model.Model, OtherReaders: v.otherReaders, MaskDAX: catalog.MaskDAX}
+	side := drift.Side{Model: model.Model, Logic: v.logic, OtherReaders: v.otherReaders, MaskDAX: catalog.MaskDAX}
 	for _, report := range v.Reports {
 		if report.Model.Path == model.Path {
 			side.Reports = append(side.Reports, report)

@@ -25,10 +25,10 @@ func (r *review) compareReport(pair reportPair, models []modelPair) {
 		return m.Before != nil && m.After != nil && m.Before.Path == was.Path && m.After.Path == is.Path
 	})
 	if !together {
-		alone := func(report *tabular.Report) drift.Side {
-			return drift.Side{Reports: []*tabular.Report{report}, MaskDAX: catalog.MaskDAX}
+		alone := func(v *version, report *tabular.Report) drift.Side {
+			return drift.Side{Reports: []*tabular.Report{report}, Logic: v.logic, MaskDAX: catalog.MaskDAX}
 		}
-		r.add(pair.After.Name, drift.Compare(alone(pair.Before), alone(pair.After)), nil)
+		r.add(pair.After.Name, drift.Compare(alone(r.before, pair.Before), alone(r.after, pair.After)), nil)
 		if is.Path == "" {
 			r.gap(GapNotCompared, "the model of the report %s is not in %s, so its fields were not checked against it", pair.After.Name, r.after.written)
 		}

@@ -131,7 +131,9 @@ func readFolder(tree fs.FS, dir string) (*version, error) {
 			m.Name = strings.TrimSuffix(strings.TrimSuffix(path.Base(dir), ".SemanticModel"), ".Dataset")
 		}
 	}
-	return &version{Project: p, base: dir}, nil
+	v := &version{Project: p, base: dir}
+	v.readLogic(folder)
+	return v, nil
 }
 
 // readReports reads some of a folder's reports, and their models.

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/read/project"
+	"github.com/headwater-bi/headwater/internal/read/report"
 	"github.com/headwater-bi/headwater/internal/read/text"
 	"github.com/headwater-bi/headwater/internal/tabular"
 )
@@ -72,6 +74,7 @@ type version struct {
 	base string
 	// excerpt marks a version that is one item and not a whole project, so that what it lacks has not been removed.
 	excerpt bool
+	logic   map[*tabular.Report]tabular.Logic
 	// storedID is the item's id, for a version from the store.
 	storedID string
 	// otherReaders says that the store knows readers of the model besides the Reports.
@@ -112,7 +115,19 @@ func openPath(name string) (*version, error) {
 	if err != nil {
 		return nil, &answer.Refusal{Reason: err}
 	}
-	return &version{Project: p, base: fromRepository(p.Root)}, nil
+	v := &version{Project: p, base: fromRepository(p.Root)}
+	if root, err := os.OpenRoot(p.Root); err == nil { // an archive is no folder, and a gap then says what is not compared
+		defer func() { _ = root.Close() }()
+		v.readLogic(root.FS())
+	}
+	return v, nil
+}
+
+func (v *version) readLogic(fsys fs.FS) {
+	v.logic = map[*tabular.Report]tabular.Logic{}
+	for _, r := range v.Reports {
+		v.logic[r] = report.ReadLogic(fsys, r)
+	}
 }
 
 // fromRepository spells a folder from the root of its repository, else from the working folder, else in full.

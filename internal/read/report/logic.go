@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/read/jsondoc"
+	"github.com/headwater-bi/headwater/internal/tabular"
+)
+
+// ReadLogic reads the conditions and calculations of a report that was read from fsys. It returns
+// nil if they cannot all be known, as for a report that is paginated, faulty or inside a package.
+func ReadLogic(fsys fs.FS, r *tabular.Report) tabular.Logic {
+	if r.Format == "paginated" || len(r.Problems) > 0 {
+		return nil
+	}
+	l := logicReader{folder{newReader(r.Path, r.Format), fsys}, tabular.Logic{}}
+	if r.Format == "legacy" {
+		l.file(l.named(r.Path, "report.json"), l.legacyLogic)
+	} else {
+		in := func(file string, at tabular.Scope) { l.file(file, func(n jsondoc.Node) { l.gather(at, n, false) }) }
+		in(l.named(l.named(r.Path, "definition"), "report.json"), tabular.Scope{})
+		for _, page := range r.Pages {
+			in(page.Place.File, tabular.Scope{Page: page.Name})
+			for _, v := range page.Visuals {
+				in(v.Place.File, tabular.Scope{Page: page.Name, Visual: v.Name})
+			}
+		}
+	}
+	if len(l.Problems) > 0 {
+		return nil
+	}
+	return l.logic
+}
+
+type logicReader struct {
+	folder
+	logic tabular.Logic
+}
+
+// named finds an entry of a folder in any case.
+func (l logicReader) named(dir, name string) string {
+	for _, entry := range l.entries(dir) {
+		if strings.EqualFold(entry.Name(), name) {
+			name = entry.Name()
+		}
+	}
+	return path.Join(dir, name)
+}
+
+func (l logicReader) legacyLogic(root jsondoc.Node) {
+	filters := func(parent jsondoc.Node, at tabular.Scope) {
+		l.embedded(parent, "filters", func(n jsondoc.Node) { l.gather(at, n, false) })
+	}
+	filters(root, tabular.Scope{})
+	for _, section := range root.List("sections") {
+		page := l.text(section.Get("name"))
+		filters(section, tabular.Scope{Page: page})
+		for i, container := range section.List("visualContainers") {
+			l.embedded(container, "config", func(config jsondoc.Node) {
+				at := tabular.Scope{Page: page, Visual: cmp.Or(l.text(config.Get("name")), strconv.Itoa(i))}
+				l.gather(at, config, false)
+				filters(container, at)
+			})
+		}
+	}
+}
+
+// gather looks for rules in a value. inWell is set among the fields that a visual shows.
+func (l logicReader) gather(at tabular.Scope, n jsondoc.Node, inWell bool) {
+	rules := l.logic[at]
+	switch {
+	case n.IsArray():
+		for _, element := range n.Elements() {
+			l.gather(at, element, inWell)
+		}
+		return
+	case !n.Get("Where").Absent():
+		rules.Conditions = append(rules.Conditions, formula(n))
+	case inWell && !n.Get("NativeVisualCalculation").Absent():
+		rules.Calculations = append(rules.Calculations, strings.Clone(n.Get("NativeVisualCalculation").Get("Expression").Text()))
+	case inWell && slices.ContainsFunc([]string{"Aggregation", "Arithmetic", "Percentile", "SparklineData"}, func(key string) bool { return n.Get(key).IsObject() }):
+		rules.Calculations = append(rules.Calculations, formula(n))
+	default:
+		for key, value := range n.Members() {
+			if !key.Is("selector") && !key.Is("cachedDisplayNames") {
+				l.gather(at, value, inWell || key.Is("queryState") || key.Is("Select"))
+			}
+		}
+		return
+	}
+	l.logic[at] = rules
+}
+
+// choices spell the numbers that stand for words.
+var choices = map[string][]string{
+	"function":       {"sum", "average", "distinct count", "minimum", "maximum", "count", "median", "standard deviation", "variance"},
+	"comparisonkind": {"=", ">", ">=", "<", "<="},
+}
+
+// formula writes an expression of a report's query language, without its aliases and labels.
+func formula(n jsondoc.Node) string {
+	var parts []string
+	switch {
+	case n.IsArray():
+		for _, element := range n.Elements() {
+			parts = append(parts, formula(element))
+		}
+	case !n.IsObject():
+		return strings.Clone(n.Text())
+	case !n.Get("Property").Absent():
+		return "[" + n.Get("Property").Text() + "]"
+	default:
+		for key, value := range n.Members() {
+			parts = append(parts, formulaOfMember(strings.ToLower(key.Text()), value))
+		}
+		slices.Sort(parts)
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+}
+
+func formulaOfMember(key string, value jsondoc.Node) string {
+	text := formula(value)
+	switch key {
+	case "version", "name", "nativereferencename", "entity", "schema", "type", "sourceref", "annotations":
+		return ""
+	case "from", "where", "condition", "expression", "expressions", "column", "measure", "literal", "value":
+		return text
+	case "values": // the order in which they were ticked
+		var rows []string
+		for _, row := range value.Elements() {
+			rows = append(rows, formula(row))
+		}
+		text = strings.Join(slices.Sorted(slices.Values(rows)), "; ")
+	}
+	if i, err := strconv.Atoi(text); err == nil && i >= 0 && i < len(choices[key]) {
+		return choices[key][i]
+	}
+	return key + "(" + text + ")"
+}
