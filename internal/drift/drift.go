@@ -21,7 +21,7 @@ type Side struct {
 	Reports []*tabular.Report
 	// Logic holds the reports' conditions and calculations. They are compared where both versions have them.
 	Logic map[*tabular.Report]tabular.Logic
-	// OtherReaders says that something besides Reports is known to read the model.
+	// OtherReaders says that something besides Reports reads the model, or may.
 	OtherReaders bool
 	// Unread, if set, reports whether a part that this side lacks may be in what could not be read.
 	Unread func(tabular.PartName) bool

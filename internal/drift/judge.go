@@ -163,7 +163,7 @@ func (c *comparison) doubt() string {
 	case len(v.Reports) == 0:
 		return "no report was compared with the model"
 	case v.OtherReaders:
-		return "the model has readers whose definitions are not known"
+		return "the model may have readers besides the reports that were compared"
 	case v.shows.doubt != "":
 		return v.shows.doubt
 	case v.scanned():

@@ -144,9 +144,10 @@ func (v *version) side(model, other *tabular.ModelDefinition) drift.Side {
 			side.Reports = append(side.Reports, report)
 		}
 	}
-	// What could not be read may be a report on this model.
-	side.OtherReaders = side.OtherReaders || len(v.Problems) > 0 ||
-		slices.ContainsFunc(v.Reports, func(r *tabular.Report) bool { return r.Model.Path == "" && len(r.Problems) > 0 })
+	// What could not be read, or names its model only by an id, may be a report on this model.
+	side.OtherReaders = side.OtherReaders || len(v.Problems) > 0 || slices.ContainsFunc(v.Reports, func(r *tabular.Report) bool {
+		return r.Model.Path == "" && (len(r.Problems) > 0 || r.Model.Name == "" && (r.Format != "paginated" || r.Model.ID != ""))
+	})
 	if len(model.Problems) > 0 {
 		side.Unread = func(part tabular.PartName) bool {
 			file := path.Base(other.Places[part].File)
