@@ -182,7 +182,7 @@ func (c *comparison) compareProperties(before, after *part) {
 			c.judgeLoss(f, before)
 		}
 	}
-	if d.rebound {
+	if d.rebound && c.before.Unread == nil && c.after.Unread == nil { // else what it names may only be unread
 		if f := c.follow(after, ChangesMeaning, "Its text is the same, but a name in it no longer refers to the same thing."); f != nil {
 			f.altered = []string{"expression"}
 		}

@@ -107,7 +107,7 @@ func (v *version) addTable(t *tabular.Table) {
 		v.addHierarchy(t.Name, &t.Hierarchies[i])
 	}
 	for _, c := range t.Calendars {
-		v.add(kindCalendar, t.Name, c.Name, "").names("columns", ChangesMeaning, columnsOf(t.Name, c.Columns...)...)
+		v.add(kindCalendar, t.Name, c.Name, "").names("columns", columnsOf(t.Name, c.Columns...)...)
 	}
 }
 
@@ -164,14 +164,14 @@ func (v *version) addColumn(t *tabular.Table, c *tabular.Column) {
 	}
 	p.code("sourceColumn", c.SourceColumn, in, ChangesMeaning).optional = true
 	// Both of these join a visual's grouping, which changes what ALL removes.
-	p.names("sortByColumn", ChangesMeaning, columnsOf(table, c.SortBy)...)
-	p.names("groupByColumns", ChangesMeaning, columnsOf(table, c.GroupBy...)...)
-	p.names("alternateOf", ChangesMeaning, c.AlternateOf)
+	p.names("sortByColumn", columnsOf(table, c.SortBy)...)
+	p.names("groupByColumns", columnsOf(table, c.GroupBy...)...)
+	p.names("alternateOf", c.AlternateOf)
 	var behind []tabular.ColumnName
 	for _, variation := range c.Variations {
 		behind = append(behind, tabular.ColumnName{Table: variation.Table, Column: variation.Column})
 	}
-	p.names("variations", ChangesMeaning, behind...)
+	p.names("variations", behind...)
 	p.presented(c.FormatString, c.DataCategory, c.DisplayFolder)
 	p.code("summarizeBy", c.SummarizeBy, inChoice, Safe) // a visual keeps the aggregation that it was made with
 	p.flag("isKey", c.Key, ChangesMeaning)
@@ -207,7 +207,7 @@ func (v *version) addHierarchy(table string, h *tabular.Hierarchy) {
 	var order []string
 	for _, level := range h.Levels {
 		order = append(order, level.Name)
-		p.names(levelPrefix+level.Name, ChangesMeaning, columnsOf(table, level.Column)...)
+		p.names(levelPrefix+level.Name, columnsOf(table, level.Column)...)
 	}
 	p.plain("levels", strings.Join(order, ", "), ChangesMeaning)
 }
@@ -215,8 +215,8 @@ func (v *version) addHierarchy(table string, h *tabular.Hierarchy) {
 func (v *version) addRelationship(r *tabular.Relationship) {
 	p := v.add(kindRelationship, "", r.Name, "")
 	p.relationship = r
-	p.names("fromColumn", ChangesMeaning, r.From)
-	p.names("toColumn", ChangesMeaning, r.To)
+	p.names("fromColumn", r.From)
+	p.names("toColumn", r.To)
 	p.plain("isActive", strconv.FormatBool(r.Active), ChangesMeaning)
 	p.code("fromCardinality", cmp.Or(r.FromCardinality, "many"), inChoice, ChangesMeaning)
 	p.code("toCardinality", cmp.Or(r.ToCardinality, "one"), inChoice, ChangesMeaning)
@@ -238,7 +238,7 @@ func (v *version) addRole(r *tabular.Role) {
 	members := slices.Clone(r.Members)
 	slices.SortFunc(members, func(a, b string) int { return cmp.Compare(fold(a), fold(b)) })
 	p.code("members", strings.Join(members, ", "), inChoice, ChangesMeaning)
-	p.names("denied", ChangesMeaning, r.Denied...)
+	p.names("denied", r.Denied...)
 	p.others(r.Other)
 	for _, f := range r.Filters {
 		filter := p.code(filterPrefix+f.Table, f.Expression, inDAX, ChangesMeaning)

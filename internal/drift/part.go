@@ -106,7 +106,7 @@ func (p *part) flag(name string, set bool, weight Severity) {
 }
 
 // names adds a property that refers to a set of columns or tables.
-func (p *part) names(name string, weight Severity, targets ...tabular.ColumnName) {
+func (p *part) names(name string, targets ...tabular.ColumnName) {
 	var texts []string
 	for _, t := range targets {
 		if t.Table != "" {
@@ -114,7 +114,7 @@ func (p *part) names(name string, weight Severity, targets ...tabular.ColumnName
 		}
 	}
 	slices.Sort(texts)
-	p.code(name, strings.Join(texts, ", "), inNames, weight).code = texts
+	p.code(name, strings.Join(texts, ", "), inNames, ChangesMeaning).code = texts
 }
 
 func nodeOf(c tabular.ColumnName) fields.Node {

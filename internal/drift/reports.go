@@ -70,7 +70,9 @@ func (c *comparison) compareReport(before, after *tabular.Report, earlier map[*s
 		if was := left[at.key()]; was != nil {
 			delete(left, at.key())
 			earlier[at] = was
-			c.compareSpot(was, at)
+			if !was.unread() && !at.unread() {
+				c.compareSpot(was, at)
+			}
 		} else if len(before.Problems) == 0 {
 			c.presenceAt(Added, at)
 		}

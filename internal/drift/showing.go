@@ -56,6 +56,16 @@ func spotsOf(r *tabular.Report) []*spot {
 	return spots
 }
 
+// unread reports whether a problem may hide some of the spot's uses. A legacy report is one file, with a line for each spot.
+func (s *spot) unread() bool {
+	return slices.ContainsFunc(s.report.Problems, func(p tabular.Problem) bool {
+		if s.kind == kindReport {
+			return strings.HasSuffix(fold(p.File), "report.json")
+		}
+		return p.File == s.place.File && (s.report.Format != "legacy" || p.Line == s.place.Line)
+	})
+}
+
 func (s *spot) visual() Visual { return Visual{s.report.Name, s.page, s.name, s.label} }
 
 // showing is where one version's reports use its model.

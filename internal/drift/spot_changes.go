@@ -98,13 +98,11 @@ func (v *version) spellUses(at *spot, sort string) (spelling, string) {
 }
 
 func useText(u tabular.Use) string {
-	text := u.Table
-	for _, name := range []string{u.Date, u.Name, u.Level} {
-		if name != "" && u.Kind != kindTable {
-			text += "[" + name + "]"
-		}
+	names := slices.DeleteFunc([]string{u.Date, u.Name, u.Level}, func(name string) bool { return name == "" })
+	if u.Kind == kindTable {
+		return u.Table
 	}
-	return text
+	return u.Table + "[" + strings.Join(names, "].[") + "]"
 }
 
 // useNow lets a use follow its field's new name.

@@ -73,10 +73,10 @@ func (c *comparison) reach(f *finding, starts []fields.Node) []fields.Node {
 // follower is the part that gets a row when a change reaches a node, or nil. Stored columns get none: their table does.
 func (c *comparison) follower(n fields.Node) *part {
 	p := c.after.partOf(n)
-	switch {
-	case n.Kind == queried:
+	switch n.Kind {
+	case queried:
 		p = c.after.query(n.Name)
-	case n.Kind == fields.SecurityFilter:
+	case fields.SecurityFilter:
 		return c.after.owner(n)
 	}
 	if p == nil || p.Kind != kindTable && !p.computed() {

@@ -111,6 +111,9 @@ func formula(n jsondoc.Node) string {
 			parts = append(parts, formula(element))
 		}
 	case !n.IsObject():
+		if number, ok := n.Number(); ok && !n.IsString() {
+			return strconv.FormatFloat(number, 'f', -1, 64)
+		}
 		return strings.Clone(n.Text())
 	case !n.Get("Property").Absent():
 		return "[" + n.Get("Property").Text() + "]"
