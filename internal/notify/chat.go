@@ -26,6 +26,8 @@ const (
 	// chatNotices is a number whose subjects and links fit in either service.
 	chatNotices = 10
 	longestLink = 1000
+	// No post has room for more than these, so the search for what fits starts at them.
+	mostNotices, mostCharacters = 50, 16_000
 )
 
 func (c *chat) limits() Limits { return Limits{Rates: c.rates, Notices: chatNotices} }
@@ -33,14 +35,14 @@ func (c *chat) limits() Limits { return Limits{Rates: c.rates, Notices: chatNoti
 // send shortens the notices' text until the post fits, and only then leaves notices out. Several
 // posts would not do: if the second failed, the first would be repeated.
 func (c *chat) send(ctx context.Context, m message) *Error {
-	for count, characters := len(m.Notices), 16_000; count > 0; {
+	for count, characters := min(len(m.Notices), mostNotices), mostCharacters; count > 0; {
 		if body, fits := c.encode(abridge(m.Digest, count, characters)); fits {
 			return c.post(ctx, body, nil)
 		}
 		if characters > 0 {
 			characters /= 2
 		} else {
-			count = min(count-1, 50)
+			count--
 		}
 	}
 	return permanent("not even one notice fits in a post")
@@ -48,9 +50,9 @@ func (c *chat) send(ctx context.Context, m message) *Error {
 
 // abridge keeps the first count notices, and so many characters of each one's text.
 func abridge(d Digest, count, characters int) post {
-	p := post{heading: "For " + shorten(d.To, longestSubject)}
+	p := post{heading: "For " + shorten(d.To)}
 	for _, n := range d.Notices[:count] {
-		n.Subject, n.Lines = shorten(n.Subject, longestSubject), firstLines(n.Lines, characters)
+		n.Subject, n.Lines = shorten(n.Subject), firstLines(n.Lines, characters)
 		if len(n.Link) > longestLink {
 			n.Link = ""
 		}

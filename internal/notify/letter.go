@@ -15,11 +15,8 @@ import (
 	"github.com/headwater-bi/headwater/internal/config"
 )
 
-const (
-	// mailRoom stays under the usual 25 MB a message once it is encoded.
-	mailRoom       = 15 << 20
-	longestSubject = 200
-)
+// mailRoom stays under the usual 25 MB a message once it is encoded.
+const mailRoom = 15 << 20
 
 // Letter is a digest as mail.
 type Letter struct {
@@ -76,7 +73,7 @@ func (l *letters) write(m message) (Letter, error) {
 		}
 	}
 	letter := Letter{
-		From: l.from.Address, To: m.To, Subject: shorten(oneLine(filled[subjectFile]), longestSubject),
+		From: l.from.Address, To: m.To, Subject: shorten(oneLine(filled[subjectFile])),
 		MessageID: m.id + l.from.Address[strings.LastIndex(l.from.Address, "@"):], Text: filled[textFile], HTML: filled[htmlFile],
 	}
 	for _, n := range m.Notices {
@@ -89,7 +86,7 @@ func (l *letters) write(m message) (Letter, error) {
 func recipient(to string) (*netmail.Address, *Error) {
 	address, err := netmail.ParseAddress(to)
 	if err != nil {
-		return nil, permanent("%q is not a mail address", shorten(to, longestSubject))
+		return nil, permanent("%q is not a mail address", shorten(to))
 	}
 	return address, nil
 }

@@ -85,8 +85,9 @@ func printable(text string) string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
 
-// shorten cuts text to at most so many characters.
-func shorten(text string, most int) string {
+// shorten cuts text to what a subject or heading can hold.
+func shorten(text string) string {
+	const most = 200
 	if runes := []rune(text); len(runes) > most {
 		return string(runes[:most-1]) + "…"
 	}
