@@ -28,6 +28,7 @@ func (s *invocation) addActions(root *cobra.Command) {
 		}
 		family.AddCommand(s.actionCommand(verb, act))
 	}
+	s.addApprovalCommands(root)
 }
 
 // familyCommand finds or makes the command that holds a family's actions, beside any questions.
@@ -174,5 +175,8 @@ func (s *invocation) do(ctx context.Context, a *app.App, call app.Call) error {
 	if err != nil {
 		return err
 	}
-	return s.write(reply)
+	err = s.write(reply)
+	// The decision stands whatever becomes of its jobs, so they do not change the exit code.
+	s.warnAfter(s.remark(a.RunJobs(ctx)))
+	return err
 }

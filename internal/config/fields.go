@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -21,6 +22,8 @@ type field struct {
 	value reflect.Value
 	// choices are the only values allowed, if there are any.
 	choices []string
+	// names, tagged names:"true", marks a list whose values can hold spaces.
+	names bool
 }
 
 func (s *Settings) fields() []field { return fieldsOf(reflect.ValueOf(s).Elem()) }
@@ -29,7 +32,7 @@ func fieldsOf(section reflect.Value) []field {
 	fields := make([]field, section.NumField())
 	for i := range fields {
 		tag := section.Type().Field(i).Tag
-		fields[i] = field{tag.Get("yaml"), section.Field(i), strings.Fields(tag.Get("choices"))}
+		fields[i] = field{tag.Get("yaml"), section.Field(i), strings.Fields(tag.Get("choices")), tag.Get("names") != ""}
 	}
 	return fields
 }
@@ -40,12 +43,19 @@ func (f field) set(text string) error {
 		*target = text
 		return f.allows(text)
 	case *[]string:
-		*target = splitList(text)
+		if *target = splitList(text); f.names {
+			*target = splitNames(text)
+		}
 		return f.allows(*target...)
 	case *int:
 		n, err := strconv.Atoi(text)
 		if *target = n; err != nil || n < 0 {
 			return fmt.Errorf("%q is not a whole number of 0 or more", text)
+		}
+	case *float64:
+		n, err := strconv.ParseFloat(text, 64)
+		if *target = n; err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0) {
+			return fmt.Errorf("%q is not a number of 0 or more, like 0.5", text)
 		}
 	case *time.Duration:
 		d, err := time.ParseDuration(text)
@@ -58,6 +68,9 @@ func (f field) set(text string) error {
 			return fmt.Errorf("%q is not true or false", text)
 		}
 	default:
+		if f.value.Kind() == reflect.Slice {
+			return errors.New(`it is a list, whose entries each start with "- " on the lines below`)
+		}
 		return errors.New("it is a section, with settings of its own on the lines below")
 	}
 	return nil
@@ -66,6 +79,16 @@ func (f field) set(text string) error {
 // splitList reads values between commas, semicolons or spaces, and also a JSON array.
 func splitList(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; \t\r\n[]\"'", r) })
+}
+
+// splitNames reads values between commas.
+func splitNames(text string) (names []string) {
+	for name := range strings.SplitSeq(text, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (f field) allows(values ...string) error {
@@ -99,7 +122,7 @@ func readVariables(fields []field, prefix string, getenv func(string) string) er
 	for _, f := range fields {
 		name := prefix + strings.ToUpper(f.key)
 		if f.value.Kind() == reflect.Struct {
-			if err := readVariables(fieldsOf(f.value), name+"_", getenv); err != nil {
+			if err := readSectionVariables(f.value, name+"_", getenv); err != nil {
 				return err
 			}
 		} else if text := strings.TrimSpace(getenv(name)); text != "" {
@@ -107,6 +130,24 @@ func readVariables(fields []field, prefix string, getenv func(string) string) er
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
+	}
+	return nil
+}
+
+func readSectionVariables(section reflect.Value, prefix string, getenv func(string) string) error {
+	var set []string
+	err := readVariables(fieldsOf(section), prefix, func(name string) string {
+		text := getenv(name)
+		if text != "" {
+			set = append(set, name)
+		}
+		return text
+	})
+	if err != nil || len(set) == 0 {
+		return err
+	}
+	if wrong := mistakeIn(section); wrong != nil {
+		return fmt.Errorf("%s: %s", strings.Join(set, ", "), wrong.problem)
 	}
 	return nil
 }
@@ -146,13 +187,22 @@ func (f field) read(node *yaml.Node, name string) (err error) {
 	switch kind := f.value.Kind(); {
 	case node.Tag == "!!null":
 	case kind == reflect.Struct:
-		return readMapping(node, fieldsOf(f.value), name+".")
+		if err := readMapping(node, fieldsOf(f.value), name+"."); err != nil {
+			return err
+		}
+		return checkSection(f.value, node, name)
 	case node.Kind == yaml.ScalarNode:
 		err = f.set(node.Value)
-	case node.Decode(f.value.Addr().Interface()) != nil:
-		err = errors.New("it has the wrong form")
+	case kind == reflect.Slice && node.Kind == yaml.SequenceNode:
+		return f.readList(node, name)
+	case kind == reflect.Map && node.Kind == yaml.MappingNode:
+		return f.readMap(node, name)
 	case kind == reflect.Slice:
-		err = f.allows(f.value.Interface().([]string)...)
+		err = errors.New(`it has the wrong form; start each entry with "- "`)
+	case kind == reflect.Map:
+		err = errors.New("it has the wrong form; write each entry as name: value")
+	default:
+		err = errors.New("it has the wrong form; it takes one value")
 	}
 	if err != nil {
 		return fmt.Errorf("line %d: %s: %w", node.Line, name, err)

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// ErrNoStore is returned for a write where no store has been made.
-var ErrNoStore = errors.New("there is no store here yet; import or collect first")
+// ErrNoStore is returned for a write to a tenant that is not stored.
+var ErrNoStore = errors.New("nothing is stored for this tenant yet; import or collect first")
 
 // Records are one tenant's rows in the tables of packages that keep their own SQL.
 // They are not versioned by snapshot.
@@ -44,6 +44,9 @@ func (s *Store) NewRecords(ctx context.Context, tenant string) (Records, error) 
 // Records opens the records of the view's tenant, as they are now.
 func (v *View) Records() Records { return Records{v.store, v.tenant} }
 
+// Exist reports whether the tenant is stored, without which nothing can be written.
+func (r Records) Exist() bool { return r.tenant != 0 && r.store.Exists() }
+
 func (r Records) scoped(query string) (string, error) {
 	if !strings.Contains(query, ":tenant") {
 		return "", fmt.Errorf("store: the statement does not name :tenant: %s", query)
@@ -75,7 +78,7 @@ type Tx struct {
 // engines, so what change reads through tx stays true until it returns. It must not start
 // another write, and should leave slow work outside.
 func (r Records) Write(ctx context.Context, change func(tx *Tx) error) error {
-	if r.tenant == 0 || !r.store.Exists() {
+	if !r.Exist() {
 		return ErrNoStore
 	}
 	return r.store.write(ctx, func(inner *transaction) error {
