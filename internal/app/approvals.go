@@ -12,6 +12,13 @@ import (
 	"github.com/headwater-bi/headwater/internal/viewer"
 )
 
+// These questions choose for themselves what each viewer sees.
+func init() {
+	for _, name := range []string{"inbox", "requests", "request show", "notices"} {
+		rules[name] = forReaders
+	}
+}
+
 func approvalQuestions() []Question {
 	return []Question{
 		{
@@ -90,8 +97,12 @@ func (a *App) EvidenceFile(ctx context.Context, v viewer.Viewer, request, name s
 // WriteTemplates puts the built-in wording of mail in a folder, to be edited, and returns the files that were not there yet.
 func WriteTemplates(folder string) ([]string, error) { return notify.WriteTemplates(folder) }
 
-// withAuditChecked adds what is wrong with each tenant's audit log and requests.
-func (a *App) withAuditChecked(ctx context.Context, result ingest.Verification) (ingest.Verification, error) {
+// VerifyWithAudit is Verify, with each tenant's audit log and requests checked too.
+func (a *App) VerifyWithAudit(ctx context.Context, watcher ingest.Watcher) (ingest.Verification, error) {
+	result, err := a.Verify(ctx, watcher)
+	if err != nil {
+		return result, err
+	}
 	tenants, _ := a.store.Tenants(ctx) // the result already says so if they cannot be read
 	for _, tenant := range tenants {
 		records, err := a.store.Records(ctx, tenant)
