@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// MaxAttempts spreads a job's tries over about fifteen hours.
+	// MaxAttempts spreads a job's tries over about twelve hours.
 	MaxAttempts = 12
 	// Lease is how long a claim lasts. A running job's is renewed.
 	Lease = 20 * time.Second
