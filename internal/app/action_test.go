@@ -121,6 +121,7 @@ func TestWhoMayActAndHowItIsLogged(t *testing.T) {
 	if last := reply.(approval.Shown).Rows[1]; last.Person != "ana@example.com" || last.Via != approval.ViaSignIn {
 		t.Errorf("got %+v", last)
 	}
+	ana.Role = forReaders.role
 	reply, err = a.Ask(viewer.With(t.Context(), ana), ana, Call{Name: "inbox"})
 	check(err)
 	if rows := reply.(approval.List).Rows; len(rows) != 1 || rows[0].Title != "A loan" {
