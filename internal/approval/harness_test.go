@@ -130,8 +130,8 @@ func (o *office) approve(person string, r *approval.Request, step string) error 
 	return o.as(person).Change(context.Background(), r, func(tx *approval.Tx) error { return tx.Approve(r, step, approval.Decision{Note: "fine"}) })
 }
 
-func (o *office) tell(title string, people ...string) {
-	must(0, o.itself().Write(context.Background(), func(tx *approval.Tx) error { return tx.Notify(approval.Notice{To: people, Title: title}) }))
+func (o *office) greet(people ...string) {
+	must(0, o.itself().Write(context.Background(), func(tx *approval.Tx) error { return tx.Notify(approval.Notice{To: people, Title: "Hello"}) }))
 }
 
 func (o *office) exec(statement string) {

@@ -52,7 +52,7 @@ func TestSendingKeepsWithinTheServicesLimits(t *testing.T) {
 	eachOffice(t, func(t *testing.T, o *office) {
 		o.settings.Notify.SMTP.PerMinute, o.settings.Notify.SMTP.PerDay = 2, 3
 		for i := range 5 {
-			o.tell("Hello", fmt.Sprintf("p%d@example.com", i))
+			o.greet(fmt.Sprintf("p%d@example.com", i))
 		}
 		for _, then := range []struct {
 			wait time.Duration
@@ -70,7 +70,7 @@ func TestFailuresAreVisibleAndCanBeRetried(t *testing.T) {
 	eachOffice(t, func(t *testing.T, o *office) {
 		o.mail.Refuse(owner, 550)
 		o.mail.Refuse(steward, 451)
-		o.tell("Hello", owner, steward, council, "Finance Team")
+		o.greet(owner, steward, council, "Finance Team")
 		if worked := o.work(); len(worked.Rows) != 3 || !strings.Contains(fmt.Sprint(worked.Rows), `"finance team" is not a mail address`) {
 			t.Errorf("got %+v", worked)
 		}
@@ -103,7 +103,7 @@ func TestAChannelThatRefusesIsLeftAloneAndHoldsUpNoOther(t *testing.T) {
 		calls.Store(0)
 		status.Store(http.StatusForbidden)
 		for _, person := range []string{owner, steward} {
-			o.tell("Hello", person)
+			o.greet(person)
 			if worked := o.work(); len(worked.Rows) != 1 || calls.Load() != 1 {
 				t.Fatalf("got %+v after %d calls", worked, calls.Load())
 			}
@@ -171,7 +171,7 @@ func TestAReviewFollowsEachScanOnceItSucceeds(t *testing.T) {
 		}
 		o.work()
 		observe(1000, 1)
-		o.tell("Hello", owner)
+		o.greet(owner)
 		if worked := o.work(); len(worked.Rows) != 1 || worked.Summary.Sent != 1 {
 			t.Errorf("got %+v", worked)
 		}
