@@ -55,7 +55,7 @@ type RoleGroups struct {
 	Administrator []string `yaml:"administrator"`
 }
 
-// ScheduleOff, in place of a schedule, leaves the work to be started by hand.
+// ScheduleOff stands in place of a schedule, and leaves the work to be started by hand.
 const ScheduleOff = "off"
 
 // Schedule says when the server collects, in cron or NCRONTAB.

@@ -93,7 +93,10 @@ func TestRefusalsComeFromTheRightFace(t *testing.T) {
 	s.expect(http.StatusOK, browser, "POST /form", "Origin", s.URL())
 
 	// A body of unstated length is cut off at the limit.
-	response := must(browser.Do(must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL()+"/form", io.MultiReader(strings.NewReader(megabyte+"x"))))))
+	response, err := browser.Do(must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL()+"/form", io.MultiReader(strings.NewReader(megabyte+"x")))))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer func() { _ = response.Body.Close() }()
 	if got := string(must(io.ReadAll(response.Body))); got != "1048576 http: request body too large" {
 		t.Errorf("got %q", got)
