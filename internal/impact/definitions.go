@@ -4,17 +4,14 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
-	"github.com/headwater-bi/headwater/internal/ingest"
 	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/tabular"
 	"github.com/headwater-bi/headwater/internal/trace"
 	"github.com/headwater-bi/headwater/internal/trace/fields"
-	"github.com/headwater-bi/headwater/internal/trace/query"
 )
 
 // The kinds of gap about definitions.
@@ -29,7 +26,8 @@ func (s *insides) openDefinitions(ctx context.Context, items []*store.Item) erro
 	if len(items) == 0 {
 		return nil
 	}
-	reports, err := s.ReportDefinitions(ctx, items)
+	// An app's copy has a row only when it differs from its original, whose definition it would be given.
+	reports, err := s.ReportDefinitions(ctx, slices.DeleteFunc(slices.Clone(items), func(i *store.Item) bool { return i.CopyOf != "" }))
 	if err != nil {
 		return err
 	}
@@ -42,42 +40,21 @@ func (s *insides) openDefinitions(ctx context.Context, items []*store.Item) erro
 			s.unused[item.ID] = d
 		default:
 			model := sortable(d.Model.Model)
-			if scanned := s.opened[item.ID]; scanned != nil && d.DatedBy != ingest.DatedByService {
-				takeQueries(model, scanned.model)
-			}
 			s.opened[item.ID] = insideModel(item, model, trace.Summarise(model))
 		}
 	}
 	return err
 }
 
-// sortable copies the lists that are sorted or rewritten here, since definitions are shared.
+// sortable copies the lists that are sorted here, since definitions are shared.
 func sortable(shared *tabular.Model) *tabular.Model {
 	model := *shared
-	model.Tables, model.Expressions = slices.Clone(model.Tables), slices.Clone(model.Expressions)
+	model.Tables = slices.Clone(model.Tables)
 	for i := range model.Tables {
 		table := &model.Tables[i]
 		table.Columns, table.Measures = slices.Clone(table.Columns), slices.Clone(table.Measures)
 	}
 	return &model
-}
-
-// takeQueries prefers the scan's Power Query to a file's: deployment points a model at other servers than its files name.
-func takeQueries(model, scanned *tabular.Model) {
-	for i := range model.Tables {
-		table := &model.Tables[i]
-		at := slices.IndexFunc(scanned.Tables, func(t tabular.Table) bool { return t.Name == table.Name })
-		if at >= 0 && trace.Loaded(table) && len(scanned.Tables[at].Sources) > 0 && query.LanguageOf(scanned.Tables[at].Sources[0]) == query.M {
-			table.Sources = scanned.Tables[at].Sources
-		}
-	}
-	for _, e := range scanned.Expressions {
-		if at := slices.IndexFunc(model.Expressions, func(own tabular.Expression) bool { return own.Name == e.Name }); at < 0 {
-			model.Expressions = append(model.Expressions, e)
-		} else if strings.TrimSpace(e.Text) != "" {
-			model.Expressions[at] = e
-		}
-	}
 }
 
 // addDefinitionGaps says how far definitions took the answer. It must see the items that are about to be dropped.

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/tabular"
-	"github.com/headwater-bi/headwater/internal/trace"
 	"github.com/headwater-bi/headwater/internal/trace/fields"
 	"github.com/headwater-bi/headwater/internal/trace/visuals"
 )
@@ -82,7 +80,7 @@ func (h *harm) conclude() {
 func (r *ripple) passToReport(model, item *store.Item) bool {
 	d, held := r.reports[item.ID]
 	in, from, h := r.opened[model.ID], r.harms[model.ID], r.harm(item)
-	if !held || in == nil || in.model == nil {
+	if !held || in == nil || in.model == nil || readsAnother(d.Report, model) {
 		return false
 	}
 	b, c, reached := visuals.Bind(in.model, in.fields(), d.Report), h.check(d), h.reached
@@ -110,6 +108,11 @@ func (r *ripple) passToReport(model, item *store.Item) bool {
 	// What only doubt has led to stays so.
 	h.reached = h.effect != "" && (reached || h.sure || from.reached)
 	return true
+}
+
+// readsAnother is true of a paginated report whose listed fields are those of another of its models.
+func readsAnother(report *tabular.Report, model *store.Item) bool {
+	return report.Format == "paginated" && report.Model.ID != "" && report.Model.ID != model.ID
 }
 
 // losesAtSource reports whether a model's own queries lose a column.
@@ -184,57 +187,4 @@ func (hit *placeHit) join(joins []*join, tables tableSet) {
 			hit.ref, hit.fate = visuals.Ref{}, f
 		}
 	}
-}
-
-// examineReport looks into the SQL of a paginated report. It returns false if that cannot settle the matter.
-func (c *change) examineReport(item *store.Item, t target, servers map[string]bool) bool {
-	d, held := c.reports[item.ID]
-	if !held || d.Report.Format != "paginated" {
-		return false
-	}
-	h := c.harm(item)
-	checked := h.check(d)
-	places := visuals.Bind(&tabular.Model{}, trace.Fields(&tabular.Model{}), d.Report).Places
-	if len(d.Report.Problems) > 0 {
-		checked.doubt = d.Report.Problems[0].Reason
-	}
-	for _, q := range d.Report.Queries {
-		own := &harm{lossAt: map[part]int{}}
-		if in := insideQuery(item, q); in == nil {
-			own.opaque = true
-		} else {
-			c.loseTarget(in, own, t, servers)
-		}
-		if own.opaque {
-			checked.doubt = fmt.Sprintf("the query of the dataset %q was not understood", q.Name)
-		}
-		if own.effect.rank() <= NotChecked.rank() {
-			continue
-		}
-		// A column that only comes with * need not be shown.
-		f := fate{effect: LosesField, sure: own.sure && own.effect == FailsRefresh, why: fmt.Sprintf("the dataset %q reads it", q.Name), via: c.start}
-		for _, p := range places {
-			if p.Kind == visuals.Visual && slices.Contains(q.Visuals, p.Name) || p.Kind == visuals.Report && len(q.Visuals) == 0 {
-				h.strike(item, placeHit{Place: p, fate: f})
-			}
-		}
-		h.reached = true
-	}
-	h.conclude()
-	return checked.whyOpen() == ""
-}
-
-// insideQuery reads a dataset as a model's table would be read. It gives nil for one that is not SQL Server's, or is built when the report runs.
-func insideQuery(item *store.Item, q tabular.ReportQuery) *inside {
-	if !slices.Contains([]string{"SQL", "SQLAZURE", "SQLDW"}, strings.ToUpper(q.Provider)) || q.Connection == "" ||
-		strings.HasPrefix(q.Text, "=") || strings.HasPrefix(q.Connection, "=") {
-		return nil
-	}
-	model := &tabular.Model{
-		DataSources: []tabular.DataSource{{Name: "Source", ConnectionString: q.Connection, Provider: "System.Data.SqlClient"}},
-		Tables: []tabular.Table{{Name: q.Name, Sources: []string{q.Text}, Partitions: []tabular.Partition{
-			{Kind: tabular.QueryPartition, DataSource: "Source", Expression: q.Text},
-		}}},
-	}
-	return insideModel(item, model, trace.Summarise(model))
 }

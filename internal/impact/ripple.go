@@ -62,7 +62,7 @@ func (r *ripple) spread(ctx context.Context, g *catalog.Graph) error {
 func (r *ripple) readersOf(g *catalog.Graph, ids []string) (readers []*store.Item) {
 	for _, id := range ids {
 		for _, step := range g.Steps(id) {
-			if h := r.harms[id]; len(h.losses)+len(h.fates) > 0 {
+			if h := r.harms[id]; len(h.losses)+len(h.fates) > 0 || h.throughout != nil {
 				readers = append(readers, g.Items[step.To])
 			}
 		}

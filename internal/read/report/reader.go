@@ -79,7 +79,7 @@ func (r *reader) document(data []byte, file string, read func(root jsondoc.Node)
 	r.at = tabular.Place{File: file, Line: 1}
 	data, err := asUTF8(data)
 	if err == nil {
-		err = parse(bytes.TrimRight(data, "\x00\x1a"), func(root jsondoc.Node) {
+		err = jsondoc.Read(bytes.TrimRight(data, "\x00\x1a"), func(root jsondoc.Node) {
 			if root.IsObject() {
 				read(root)
 			} else {
@@ -102,7 +102,7 @@ func (r *reader) embedded(parent jsondoc.Node, key string, read func(jsondoc.Nod
 	case !n.IsString():
 		read(n)
 	default:
-		err := parse([]byte(n.Text()), read)
+		err := jsondoc.Read([]byte(n.Text()), read)
 		if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
 			err = syntax.Cause
 		}
@@ -110,24 +110,6 @@ func (r *reader) embedded(parent jsondoc.Node, key string, read func(jsondoc.Nod
 			r.problem(fmt.Sprintf("in %q: %v", key, err))
 		}
 	}
-}
-
-func parse(data []byte, read func(jsondoc.Node)) error {
-	valid, err := jsondoc.Check(data)
-	if err != nil {
-		// Only the slower reader says where and why.
-		if placed := jsondoc.Split(bytes.NewReader(data), nil, func(jsondoc.Record) error { return nil }); placed != nil {
-			return placed
-		}
-		return err
-	}
-	doc, err := jsondoc.Parse(valid)
-	if err != nil {
-		return err
-	}
-	defer doc.Release()
-	read(doc.Root())
-	return nil
 }
 
 // list returns the objects under a key. Anything else there is a problem.

@@ -52,7 +52,7 @@ func TestSamples(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer archive.Close()
+			defer func() { _ = archive.Close() }()
 			checkSample(t, archive, want)
 		})
 	}
@@ -100,4 +100,24 @@ func visualsWith(r *tabular.Report, table, measure string) (projected, elsewhere
 	slices.Sort(projected)
 	slices.Sort(elsewhere)
 	return projected, elsewhere
+}
+
+// BenchmarkFolder compares reading a large report with only validating its files.
+func BenchmarkFolder(b *testing.B) {
+	const dir = "Finance app.Report"
+	fsys := os.DirFS(testenv.Shared(b, "samples/models/projects/bc-finance"))
+	b.Run("read", func(b *testing.B) {
+		for b.Loop() {
+			ReadFolder(fsys, dir)
+		}
+	})
+	b.Run("validate", func(b *testing.B) {
+		for b.Loop() {
+			_ = fs.WalkDir(fsys, dir+"/definition", func(name string, _ fs.DirEntry, _ error) error {
+				data, _ := fs.ReadFile(fsys, name)
+				json.Valid(data)
+				return nil
+			})
+		}
+	})
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/lang/dax"
@@ -76,7 +77,7 @@ func (f *finder) walk(n jsondoc.Node, as string) {
 
 // quoted reads JSON that a visual keeps in a string or in a quoted literal.
 func (f *finder) quoted(s, as string) {
-	if parse([]byte(unquote(s)), func(n jsondoc.Node) { f.walk(n, as) }) != nil {
+	if jsondoc.Read([]byte(unquote(s)), func(n jsondoc.Node) { f.walk(n, as) }) != nil {
 		f.problem("a text holds field references in a form that is not known")
 	}
 }
@@ -155,8 +156,8 @@ func (f *finder) table(source jsondoc.Node) (tabular.Use, bool) {
 }
 
 func (f *finder) aliased(alias string) jsondoc.Node {
-	for i := len(f.from) - 1; i >= 0; i-- {
-		for _, entry := range f.from[i].Elements() {
+	for _, from := range slices.Backward(f.from) {
+		for _, entry := range from.Elements() {
 			if entry.Get("Name").Text() == alias {
 				return entry
 			}

@@ -54,6 +54,7 @@ const (
 	ByHierarchy     Route = "hierarchy"
 	ByAutoDate      Route = "auto_date"
 	ByParameter     Route = "field_parameter"
+	ByKPI           Route = "kpi"
 	ByTooltip       Route = "tooltip_page"
 	ByPageFilter    Route = "page_filter"
 	ByReportFilter  Route = "report_filter"

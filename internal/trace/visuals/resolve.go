@@ -80,6 +80,9 @@ func (b *binder) field(u tabular.Use) resolution {
 	if own != nil && u.Kind != "column" {
 		return resolution{measure: own}
 	}
+	if refs := b.kpi(u.Name); refs != nil {
+		return resolution{refs: refs}
+	}
 	r := resolution{missing: fields.Node{Kind: fields.Column, Table: u.Table, Name: u.Name}.String()}
 	if n, ok := b.find(fields.Column, u.Table, u.Name); ok {
 		r.meant = n
@@ -95,6 +98,18 @@ func (b *binder) field(u tabular.Use) resolution {
 	return r
 }
 
+// kpi resolves the hidden measures that the engine makes for a KPI, such as [_Margin Status].
+func (b *binder) kpi(name string) (refs []Ref) {
+	for _, part := range []string{" Goal", " Status", " Trend"} {
+		if owner, ok := strings.CutSuffix(name, part); ok && strings.HasPrefix(owner, "_") {
+			for _, n := range b.graph.Called(fields.KPI, owner[1:]) {
+				refs = append(refs, Ref{Node: n}, Ref{Node: fields.Node{Kind: fields.Measure, Table: n.Table, Name: n.Name}, Route: ByKPI, Through: name})
+			}
+		}
+	}
+	return refs
+}
+
 // bare resolves [Name] in DAX: a measure, or in a row context any column of that name.
 func (b *binder) bare(name string, own *Place) resolution {
 	r := resolution{measure: own}
@@ -106,7 +121,7 @@ func (b *binder) bare(name string, own *Place) resolution {
 	for _, n := range columns {
 		r.refs = append(r.refs, Ref{Node: n, Possible: possible})
 	}
-	if r.refs == nil && own == nil {
+	if r.refs = append(r.refs, b.kpi(name)...); r.refs == nil && own == nil {
 		r.missing = "[" + strings.ReplaceAll(name, "]", "]]") + "]"
 	}
 	return r
