@@ -45,6 +45,12 @@ func (t Time) MarshalJSONTo(enc *jsontext.Encoder) error {
 	return Text(t.String()).MarshalJSONTo(enc)
 }
 
+// HiddenPrefix starts the id that stands for an item which the viewer may not see.
+const HiddenPrefix = "hidden-"
+
+// Hidden reports whether an id is such a stand-in, which leads nowhere.
+func Hidden(id string) bool { return strings.HasPrefix(id, HiddenPrefix) }
+
 // Ref is how an answer names an item.
 type Ref struct {
 	ID   string `json:"id"`

@@ -10,6 +10,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/config"
 	"github.com/headwater-bi/headwater/internal/ingest"
+	"github.com/headwater-bi/headwater/internal/sources"
 	"github.com/headwater-bi/headwater/internal/store"
 )
 
@@ -17,6 +18,8 @@ import (
 type App struct {
 	Settings config.Settings
 	store    *store.Store
+	cache    catalog.Cache
+	access   accessIndex
 }
 
 // Open opens the configured store, creating it if need be.
@@ -53,7 +56,7 @@ func (a *App) Close() error { return a.store.Close() }
 // Scope pins the tenant as it was at a time, or as it is if that is zero.
 func (a *App) Scope(ctx context.Context, asOf time.Time) (catalog.Scope, error) {
 	view, err := a.store.View(ctx, a.Settings.Tenant, asOf)
-	return catalog.Scope{View: view, Settings: a.Settings, Now: time.Now()}, err
+	return catalog.Scope{View: view, Settings: a.Settings, Now: time.Now(), Connect: sources.Connect}, err
 }
 
 // Import reads files into the configured tenant.

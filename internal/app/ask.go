@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/viewer"
 )
 
@@ -63,7 +64,22 @@ func (a *App) Ask(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, e
 	if err != nil {
 		return nil, err
 	}
-	return f.Ask(ctx, scope, params)
+	if c.AsOf.IsZero() {
+		scope.Cache = &a.cache
+	}
+	if v.Role.Includes(viewer.Steward) {
+		return f.Ask(ctx, scope, params)
+	}
+	sight, err := a.sightOf(ctx, v, scope.View)
+	if err != nil {
+		return nil, err
+	}
+	scope.View = scope.View.Veiled(&store.Veil{Admits: sight.admits, Intact: f.rule.traces})
+	reply, err := f.Ask(ctx, scope, params)
+	if err != nil {
+		return nil, err
+	}
+	return sight.redact(reply, f.rule.traces), nil
 }
 
 // Fill sets the parameters that the values name.

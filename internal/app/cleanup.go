@@ -20,10 +20,13 @@ headwater cleanup --days 180 --output cleanup.xlsx`,
 		{
 			Name:  "satisfaction",
 			Brief: "Show each report's CSAT, NPS, clicks and engagement efficiency",
-			Help:  "Ratings and clicks come from headwater feedback import, and the efficiency score from the activity log.\n" + itemHelp,
+			Help:  "Ratings and clicks come from the feedback pages and headwater feedback import, and the efficiency score from the activity log.\n" + itemHelp,
 			Example: `headwater satisfaction
 headwater satisfaction "Finance/Margin" --days 365`,
-			Forms: []Form{form("", "", feedback.Satisfaction)},
+			Forms: []Form{
+				form("", "", feedback.Satisfaction),
+				form("comments", "list what people wrote on the feedback pages", feedback.Comments),
+			},
 		},
 		{
 			Name:  "consumers list",

@@ -56,9 +56,20 @@ headwater hotspots --endorsement none --matrix`,
 			Name:  "list",
 			Brief: "List workspaces, models, reports and other items",
 			Example: `headwater list model --endorsement certified
+headwater list --connector snowflake --order endorsement
 headwater list --no-source
 headwater list --missing-model`,
 			Forms: []Form{form("", "", catalog.List)},
+		},
+		{
+			Name:  "facets",
+			Brief: "Count the kinds, labels, connectors, owners and workspaces that list can filter by",
+			Forms: []Form{form("", "", catalog.ListFacets)},
+		},
+		{
+			Name:  "overview",
+			Brief: "Show the state of the estate, what needs attention and how fresh the data is",
+			Forms: []Form{form("", "", catalog.Survey)},
 		},
 		{
 			Name:  "show",

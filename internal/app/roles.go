@@ -7,29 +7,36 @@ import (
 // rule says who may ask a form.
 type rule struct {
 	role viewer.Role
+	// traces marks a form that follows names and queries through hidden items, so that it must be given them intact.
+	// Its rows are counted without names, where another form's are left out.
+	traces bool
 }
 
 var (
-	forReaders  = rule{role: viewer.Steward}
-	forStewards = rule{role: viewer.Steward}
+	forReaders       = rule{role: viewer.Reader}
+	tracesForReaders = rule{role: viewer.Reader, traces: true}
+	forStewards      = rule{role: viewer.Steward}
 )
 
 // rules is keyed by a question's name, with " --switch" for each of its other forms.
 // A form that is not listed is for administrators. docs/roles.md repeats the table.
 var rules = map[string]rule{
 	"list":              forReaders,
+	"facets":            forReaders,
+	"overview":          forReaders,
 	"show":              forReaders,
 	"search":            forReaders,
-	"impact":            forReaders,
-	"impact --people":   forReaders,
-	"lineage":           forReaders,
-	"hotspots":          forReaders,
-	"hotspots --matrix": forReaders,
+	"impact":            tracesForReaders,
+	"impact --people":   tracesForReaders,
+	"lineage":           tracesForReaders,
+	"hotspots":          tracesForReaders,
+	"hotspots --matrix": tracesForReaders,
 	"usage":             forReaders,
 	"usage --daily":     forReaders,
 	"satisfaction":      forReaders,
 
 	"usage --viewers":          forStewards,
+	"satisfaction --comments":  forStewards,
 	"duplicates":               forStewards,
 	"duplicates --definitions": forStewards,
 	"duplicates --models":      forStewards,

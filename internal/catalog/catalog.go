@@ -22,6 +22,10 @@ type Scope struct {
 	View     *store.View
 	Settings config.Settings
 	Now      time.Time
+	// Connect is lent by a later layer, which knows the connectors.
+	Connect func(context.Context, Scope) (Connections, error)
+	// Cache is nil except for a server's questions about the present.
+	Cache *Cache
 }
 
 // NewAnswer starts an answer with its date and the gaps that touch every answer.
@@ -81,9 +85,9 @@ func (s Scope) whyEmpty() string {
 // Workspaces holds workspaces by id.
 type Workspaces map[string]*store.Item
 
-// Name gives a workspace's name, or "" if it is not known.
+// Name gives a workspace's name, or "" if it is not known or is veiled.
 func (w Workspaces) Name(id string) string {
-	if workspace := w[id]; workspace != nil {
+	if workspace := w[id]; workspace != nil && !workspace.Veiled {
 		return workspace.Name
 	}
 	return ""
@@ -120,6 +124,9 @@ type Entry struct {
 
 // Entry describes an item whose workspace is among those given.
 func (s Scope) Entry(item *store.Item, workspaces Workspaces) Entry {
+	if item.Veiled {
+		return Entry{ID: item.ID, Kind: answer.Text(item.Kind), WorkspaceID: answer.Text(item.WorkspaceID)}
+	}
 	e := Entry{
 		ID: item.ID, Kind: answer.Text(item.Kind), Name: answer.Text(item.Name),
 		WorkspaceID: answer.Text(item.WorkspaceID), Workspace: answer.Text(workspaces.Name(item.WorkspaceID)),
@@ -160,11 +167,17 @@ func CompareNames[T ~string](a, b T) int {
 
 // RefTo names an item.
 func RefTo(item *store.Item) answer.Ref {
+	if item.Veiled {
+		return answer.Ref{ID: item.ID, Kind: answer.Text(item.Kind)}
+	}
 	return answer.Ref{ID: item.ID, Kind: answer.Text(item.Kind), Name: answer.Text(item.Name)}
 }
 
 // Describe names an item in a sentence: the report "Margin" in Finance.
 func Describe(item *store.Item, workspaces Workspaces) string {
+	if item.Veiled {
+		return item.Label()
+	}
 	phrase := fmt.Sprintf(`the %s "%s"`, item.Kind.Noun(), item.Label())
 	if workspace := workspaces.Name(item.WorkspaceID); workspace != "" && item.Kind != estate.Workspace {
 		phrase += " in " + workspace

@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -19,11 +18,15 @@ func (s Scope) OutsideConsumers(ctx context.Context) (map[string][]estate.Consum
 	if err != nil || len(all) == 0 {
 		return nil, err
 	}
+	items, err := s.View.ByID(ctx, convert(all, func(r store.Registration) string { return r.ItemID }))
 	byItem := map[string][]estate.Consumer{}
-	for _, c := range all {
+	for i := range all {
+		c := &all[i]
+		if item := items[c.ItemID]; item != nil && item.Veiled {
+			c.Consumer = estate.Consumer{Type: c.Type, Name: "(hidden)"}
+		}
 		byItem[c.ItemID] = append(byItem[c.ItemID], c.Consumer)
 	}
-	items, err := s.View.ByID(ctx, slices.Collect(maps.Keys(byItem)))
 	for _, c := range all {
 		if item := items[c.ItemID]; item != nil && item.CopyOf != "" {
 			byItem[item.CopyOf] = append(byItem[item.CopyOf], c.Consumer)

@@ -41,6 +41,8 @@ type LooseEnd struct {
 	TargetKind estate.Kind
 	// Deleted is the target, if it is known to have been deleted.
 	Deleted *store.Item
+	// nameless keeps back the name in a connection, which may be what a veiled item used to be called.
+	nameless bool
 }
 
 // LooseEnds finds them all. One that goes through a data source is put down to the source's users.
@@ -109,7 +111,7 @@ func (s Scope) looseAddresses(ctx context.Context) ([]LooseEnd, error) {
 	for _, item := range items {
 		for _, link := range item.Links {
 			if link.Target == "" {
-				ends = append(ends, LooseEnd{Item: item, Link: link, TargetKind: link.Kind.TargetKind()})
+				ends = append(ends, LooseEnd{Item: item, Link: link, TargetKind: link.Kind.TargetKind(), nameless: s.View.HasVeil()})
 				addresses = append(addresses, link.Address)
 			}
 		}
@@ -136,6 +138,9 @@ func (s Scope) linksTo(ctx context.Context, ids []string) ([]LooseEnd, error) {
 func (e LooseEnd) Fate() string {
 	if e.Deleted != nil {
 		return Describe(e.Deleted, nil) + ", which was deleted by " + e.Deleted.Deleted.Format("2006-01-02")
+	}
+	if e.nameless {
+		return "something that is not where its connection says"
 	}
 	if e.Link.Target == "" {
 		return "the " + e.TargetKind.Noun() + ` "` + e.Link.Address.Name + `", which is not where its connection says`

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/estate"
@@ -18,8 +17,13 @@ type ListParams struct {
 	Kind         string `query:"kind" arg:"[KIND]" doc:"workspace, model, report, dashboard, dataflow, datamart, source, or another Fabric type"`
 	All          bool   `query:"all" doc:"include deleted and system items and app copies"`
 	Workspace    string `query:"workspace" doc:"only this workspace, by id or name"`
-	Owner        string `query:"owner" doc:"only items with this owner"`
+	Owner        string `query:"owner" doc:"only items with this owner, or none"`
 	Endorsement  string `query:"endorsement" doc:"certified, promoted, master-data, any or none"`
+	Label        string `query:"label" doc:"only items with this sensitivity label, by id or name, or any or none"`
+	Connector    string `query:"connector" doc:"only items that read this connector, themselves or through upstream items"`
+	Text         string `query:"text" doc:"only items whose name and description hold all these words"`
+	Order        string `query:"order" doc:"place (the default), or endorsement for certified and then promoted first"`
+	NoSchema     bool   `query:"no_schema" doc:"only models whose tables are not known"`
 	NoSource     bool   `query:"no_source" doc:"only models (or KIND) that name no data source or upstream item"`
 	MissingModel bool   `query:"missing_model" doc:"only reports (or KIND) whose model is deleted or in no scan"`
 }
@@ -34,6 +38,8 @@ type ListSummary struct {
 	Kinds map[string]int `json:"kinds"`
 	// LeftOut counts the deleted and system items and app copies that "all" would add.
 	LeftOut int `json:"left_out"`
+	// Hidden counts the items of the kind that the viewer may not see, whatever the other filters.
+	Hidden int `json:"hidden,omitzero"`
 }
 
 // ListRow is one item. The counts are unknown for a model with no schema.
@@ -49,6 +55,7 @@ type ListRow struct {
 	LabelID       answer.Text `json:"label_id"`
 	Label         answer.Text `json:"label" table:"Label,omitempty"`
 	Misconfigured bool        `json:"misconfigured" table:"Misconfigured,omitempty"`
+	Description   answer.Text `json:"description"`
 	// ShownID puts the id last in the terminal.
 	ShownID string `json:"-" table:"Id"`
 }
@@ -92,42 +99,90 @@ func CountKinds(counts map[string]int) string {
 
 // List returns the items that match.
 func List(ctx context.Context, s Scope, p ListParams) (Listing, error) {
-	a := NewAnswer[ListSummary, ListRow](s)
-	matching, err := s.matching(ctx, p)
+	l := &lister{Scope: s, Listing: NewAnswer[ListSummary, ListRow](s)}
+	order, err := rowOrder(p.Order)
 	if err != nil {
-		return a, err
+		return l.Listing, err
+	}
+	matching, err := l.matching(ctx, p)
+	if err != nil {
+		return l.Listing, err
 	}
 	items := matching
 	if !p.All {
 		if items, err = Ordinary(ctx, s.View, matching); err != nil {
-			return a, err
+			return l.Listing, err
 		}
 	}
-	workspaces := Workspaces{}
-	if err := workspaces.Load(ctx, s.View, items); err != nil {
-		return a, err
+	l.Summary.Items, l.Summary.LeftOut = len(items), len(matching)-len(items)
+	if err := l.addRows(ctx, items, order); err != nil {
+		return l.Listing, err
 	}
-	sizes, err := s.View.Sizes(ctx, schemaHashes(items))
-	if err != nil {
-		return a, err
-	}
-	labels, err := s.Labels(ctx)
-	if err != nil {
-		return a, err
-	}
-	a.Gaps = append(a.Gaps, unnamedLabelGaps(labels, items)...)
-	a.Summary = ListSummary{Items: len(items), Kinds: map[string]int{}, LeftOut: len(matching) - len(items)}
-	for _, item := range items {
-		a.Summary.Kinds[string(item.Kind)]++
-		a.Rows = append(a.Rows, s.listRow(item, workspaces, sizes[item.Schema], labels))
-		if item.Kind == estate.Model && sizes[item.Schema].Tables == 0 {
-			a.Gaps = append(a.Gaps, SchemaGap(item, workspaces))
-		}
-	}
-	slices.SortFunc(a.Rows, func(x, y ListRow) int { return x.Compare(&y.Entry) })
 	doubts, err := s.listGaps(ctx, p)
-	a.Gaps = answer.SortGaps(append(a.Gaps, doubts...))
-	return a, err
+	l.Gaps = answer.SortGaps(slices.Concat(l.Gaps, doubts, unnamedLabelGaps(l.labels, items)))
+	return l.Listing, err
+}
+
+type lister struct {
+	Scope
+	Listing
+	labels FactsByID[estate.Label]
+	sizes  map[string]tabular.Size
+}
+
+func (l *lister) matching(ctx context.Context, p ListParams) ([]*store.Item, error) {
+	kind, err := l.ParseKind(ctx, p.Kind)
+	if err != nil {
+		return nil, err
+	}
+	if l.labels, err = l.Labels(ctx); err != nil {
+		return nil, err
+	}
+	items, err := l.View.Items(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	if p.Workspace == "" {
+		if l.Summary.Hidden, err = l.countHidden(ctx, items, p.All); err != nil {
+			return nil, err
+		}
+	}
+	if l.Summary.Hidden > 0 {
+		l.Gaps = append(l.Gaps, HiddenGap(l.Summary.Hidden))
+	}
+	if items, err = l.filter(ctx, unveiled(items), p, l.labels, kind != ""); err != nil {
+		return nil, err
+	}
+	if l.sizes, err = l.View.Sizes(ctx, schemaHashes(items)); err != nil {
+		return nil, err
+	}
+	items = slices.DeleteFunc(items, func(i *store.Item) bool { return p.NoSchema && !lacksSchema(i, l.sizes) })
+	items, gaps, err := l.reading(ctx, items, p.Connector)
+	l.Gaps = append(l.Gaps, gaps...)
+	return items, err
+}
+
+func lacksSchema(item *store.Item, sizes map[string]tabular.Size) bool {
+	return item.Kind == estate.Model && sizes[item.Schema].Tables == 0
+}
+
+func (l *lister) addRows(ctx context.Context, items []*store.Item, order func(x, y *ListRow) int) error {
+	workspaces := Workspaces{}
+	if err := workspaces.Load(ctx, l.View, items); err != nil {
+		return err
+	}
+	l.Summary.Kinds = map[string]int{}
+	rows := make([]*ListRow, len(items)) // a row is too large to sort by value
+	for i, item := range items {
+		l.Summary.Kinds[string(item.Kind)]++
+		rows[i] = new(l.listRow(item, workspaces, l.sizes[item.Schema], l.labels))
+		if lacksSchema(item, l.sizes) {
+			l.Gaps = append(l.Gaps, SchemaGap(item, workspaces))
+		}
+	}
+	slices.SortFunc(rows, order)
+	l.Rows = convert(rows, func(row *ListRow) ListRow { return *row })
+	return nil
 }
 
 func (s Scope) listRow(item *store.Item, workspaces Workspaces, size tabular.Size, labels FactsByID[estate.Label]) ListRow {
@@ -136,6 +191,7 @@ func (s Scope) listRow(item *store.Item, workspaces Workspaces, size tabular.Siz
 		Type: answer.Text(item.Type), Modified: answer.Time(item.Modified), Deleted: answer.Time(item.Deleted),
 		System: item.System, CopyOf: answer.Text(item.CopyOf), LabelID: answer.Text(item.LabelID),
 		Label:         answer.Text(labels.ByID[item.LabelID].FullName()),
+		Description:   answer.Text(item.Description),
 		Misconfigured: item.Connection != nil && item.Connection.Misconfigured,
 	}
 	if at := slices.IndexFunc(item.Links, func(l estate.Link) bool { return l.Kind == estate.ReadsModel }); at >= 0 && item.Kind == estate.Report {
@@ -152,53 +208,6 @@ func schemaHashes(items []*store.Item) []string {
 		}
 	}
 	return hashes
-}
-
-func (s Scope) matching(ctx context.Context, p ListParams) ([]*store.Item, error) {
-	kind, err := s.ParseKind(ctx, p.Kind)
-	if err != nil {
-		return nil, err
-	}
-	endorsed, err := EndorsementFilter(p.Endorsement)
-	if err != nil {
-		return nil, err
-	}
-	var workspaceID string
-	if p.Workspace != "" {
-		workspace, err := s.Resolve(ctx, ItemParams{Item: p.Workspace, Kind: string(estate.Workspace)})
-		if err != nil {
-			return nil, err
-		}
-		workspaceID = workspace.ID
-	}
-	wanted, err := s.orphanFilter(ctx, p, kind != "")
-	if err != nil {
-		return nil, err
-	}
-	items, err := s.View.Items(ctx, kind)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(items, func(i *store.Item) bool {
-		return !endorsed(i) || !wanted(i) || workspaceID != "" && i.WorkspaceID != workspaceID ||
-			p.Owner != "" && !strings.EqualFold(i.Owner, strings.TrimSpace(p.Owner))
-	}), nil
-}
-
-// orphanFilter admits what either orphan option asks for, or everything if neither is set.
-func (s Scope) orphanFilter(ctx context.Context, p ListParams, anyKind bool) (func(*store.Item) bool, error) {
-	if !p.NoSource && !p.MissingModel {
-		return func(*store.Item) bool { return true }, nil
-	}
-	loose, err := s.LooseEnds(ctx)
-	lostModel := map[string]bool{}
-	for _, end := range loose {
-		lostModel[end.Item.ID] = lostModel[end.Item.ID] || end.TargetKind == estate.Model
-	}
-	return func(i *store.Item) bool {
-		return p.NoSource && i.Live() && i.Unlinked() && (anyKind || i.Kind == estate.Model) ||
-			p.MissingModel && lostModel[i.ID] && (anyKind || i.Kind == estate.Report)
-	}, err
 }
 
 func (s Scope) listGaps(ctx context.Context, p ListParams) ([]answer.Gap, error) {

@@ -18,7 +18,7 @@ type ItemParams struct {
 }
 
 // Resolve finds the one item that a person means. An id that links name but no
-// scan holds gives an item with nothing but that id.
+// scan holds gives an item with nothing but that id. What is veiled is not found.
 func (s Scope) Resolve(ctx context.Context, p ItemParams) (*store.Item, error) {
 	kind, err := s.ParseKind(ctx, p.Kind)
 	if err != nil {
@@ -55,8 +55,13 @@ func (s Scope) byID(ctx context.Context, text string) (*store.Item, error) {
 		id = estate.NormalID(text)
 	}
 	found, err := s.View.ByID(ctx, []string{id})
-	if err != nil || found[id] != nil {
-		return found[id], err
+	switch item := found[id]; {
+	case err != nil:
+		return nil, err
+	case item != nil && !item.Veiled:
+		return item, nil
+	case s.View.HasVeil():
+		return nil, nil
 	}
 	referenced, err := s.View.Referenced(ctx, []string{id})
 	if err != nil || !referenced[id] {

@@ -93,6 +93,9 @@ func Search(ctx context.Context, s Scope, p SearchParams) (Matches, error) {
 		}
 		a.Gaps = answer.SortGaps(append(a.Gaps, gaps...))
 	}
+	if s.View.HasVeil() {
+		a.Gaps = append(a.Gaps, answer.Gap{Kind: GapHidden, Reason: "Only endorsed items, and those that you have access to, were searched."})
+	}
 	sortMatches(q.matches)
 	a.Rows, a.Summary = q.matches, SearchSummary{Text: p.Text, Matches: len(q.matches)}
 	return a, nil
@@ -131,7 +134,7 @@ func (q *search) parts(ctx context.Context, all bool) ([]answer.Gap, error) {
 	if err != nil {
 		return nil, err
 	}
-	if models, err = q.shown(ctx, models, all); err != nil {
+	if models, err = q.shown(ctx, unveiled(models), all); err != nil {
 		return nil, err
 	}
 	words := slices.Collect(estate.Words(strings.Join(q.terms, " ")))
@@ -228,13 +231,7 @@ func standing(item *store.Item, part tabular.Part, c closeness) int {
 	if part.Kind != "" {
 		rank += 10
 	}
-	switch {
-	case item.Trusted():
-		return rank
-	case item.Endorsement != "":
-		return rank + 1
-	}
-	return rank + 2
+	return rank + endorsementRank(item.Endorsement)
 }
 
 func sortMatches(matches []Match) {

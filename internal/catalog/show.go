@@ -20,7 +20,6 @@ type Profile = answer.Answer[ProfileSummary, PartRow]
 // ProfileSummary is everything known about one item.
 type ProfileSummary struct {
 	ListRow
-	Description answer.Text `json:"description"`
 	State       answer.Text `json:"state"`
 	Created     answer.Time `json:"created"`
 	ModifiedBy  answer.Text `json:"modified_by"`
@@ -68,7 +67,7 @@ func Show(ctx context.Context, s Scope, p ItemParams) (Profile, error) {
 		return a, err
 	}
 	a.Summary = ProfileSummary{
-		ListRow: s.listRow(item, up.Workspaces, size, labels), Description: answer.Text(item.Description), State: answer.Text(item.State),
+		ListRow: s.listRow(item, up.Workspaces, size, labels), State: answer.Text(item.State),
 		Created: answer.Time(item.Created), ModifiedBy: answer.Text(item.ModifiedBy), CertifiedBy: answer.Text(item.CertifiedBy),
 		CapacityID: answer.Text(item.CapacityID), Upstream: up.neighbours(), Downstream: down.neighbours(),
 	}

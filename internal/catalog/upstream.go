@@ -120,7 +120,7 @@ func (s Scope) atAddresses(ctx context.Context, addresses []estate.Address) (map
 			return nil, err
 		}
 		for _, workspace := range all {
-			if names[strings.ToLower(workspace.Name)] {
+			if names[strings.ToLower(workspace.AddressName())] {
 				workspaces[workspace.ID], workspaceIDs = workspace, append(workspaceIDs, workspace.ID)
 			}
 		}
@@ -131,9 +131,9 @@ func (s Scope) atAddresses(ctx context.Context, addresses []estate.Address) (map
 	}
 	found := map[string][]*store.Item{}
 	for _, item := range contents {
-		for _, address := range item.Addresses(workspaces.Name(item.WorkspaceID)) {
+		for _, key := range item.AddressKeys(workspaces[item.WorkspaceID]) {
 			if item.Live() {
-				found[address.Key()] = append(found[address.Key()], item)
+				found[key] = append(found[key], item)
 			}
 		}
 	}

@@ -118,8 +118,7 @@ func (w *walker) keys(ctx context.Context, from Index, level []*store.Item) (map
 	named := make(map[string][]string, len(level))
 	for _, item := range level {
 		named[item.ID] = []string{item.ID}
-		for _, address := range item.Addresses(w.Workspaces.Name(item.WorkspaceID)) {
-			key := address.Key()
+		for _, key := range item.AddressKeys(w.Workspaces[item.WorkspaceID]) {
 			named[key] = append(named[key], item.ID)
 		}
 	}

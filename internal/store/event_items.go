@@ -52,5 +52,5 @@ func (v *View) briefs(ctx context.Context, condition string, args ...any) ([]Bri
 		return err
 	}, `SELECT concat_ws('`+separator+`', CASE WHEN deleted_at = 0 AND is_system = 0 THEN '' ELSE 'hidden' END,
 		kind, id, workspace_id, copy_of, name) FROM items WHERE `+condition+" AND "+v.visible("items"), args...)
-	return briefs, err
+	return v.veil.coverBriefs(briefs), err
 }

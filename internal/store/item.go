@@ -14,8 +14,11 @@ import (
 // Item is one stored version of an item.
 type Item struct {
 	estate.Item
-	number int64
-	since  int
+	// Veiled marks an item that the view's reader may count and not see.
+	Veiled      bool
+	addressName string
+	number      int64
+	since       int
 	// detail is Detail as it is stored.
 	detail string
 }

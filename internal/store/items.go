@@ -15,13 +15,13 @@ func (v *View) items(ctx context.Context, condition string, args ...any) ([]*Ite
 	if err := v.store.each(ctx, appendItem(&items), selectItems+"WHERE "+v.visible("items")+" AND "+condition, args...); err != nil {
 		return nil, err
 	}
-	return distinct(items), nil
+	return v.veil.cover(distinct(items)), nil
 }
 
 func (v *View) itemsOf(ctx context.Context, column string, values []string) ([]*Item, error) {
 	var items []*Item
 	err := v.store.eachOf(ctx, appendItem(&items), selectItems+"WHERE "+column+" IN ? AND "+v.visible("items"), values)
-	return items, err
+	return v.veil.cover(items), err
 }
 
 // Items returns every item of a kind, or of all kinds if it is empty.
@@ -52,10 +52,11 @@ func (v *View) InWorkspaces(ctx context.Context, ids []string) ([]*Item, error) 
 	return v.itemsOf(ctx, "workspace_id", ids)
 }
 
-// Mentioning returns the items whose folded name and description hold every term.
+// Mentioning returns the items whose folded name and description hold every term. None is veiled.
 func (v *View) Mentioning(ctx context.Context, terms []string) ([]*Item, error) {
 	condition, args := containsAll("search_text", terms)
-	return v.items(ctx, condition, args...)
+	items, err := v.items(ctx, condition, args...)
+	return slices.DeleteFunc(items, func(i *Item) bool { return i.Veiled }), err
 }
 
 // Dependants returns the items with a link to any of the keys: ids, or keys of addresses.
@@ -64,7 +65,7 @@ func (v *View) Dependants(ctx context.Context, keys []string) ([]*Item, error) {
 	var items []*Item
 	err := v.store.eachOf(ctx, appendItem(&items),
 		selectItems+"WHERE number IN (SELECT item FROM edges WHERE target IN ? AND "+v.visible("edges")+")", keys)
-	return items, err
+	return v.veil.cover(items), err
 }
 
 // Missing returns the ids that some link names and that no live item has.

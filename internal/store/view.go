@@ -16,6 +16,7 @@ const forever = math.MaxInt32
 type View struct {
 	store  *Store
 	tenant int
+	veil   *Veil
 	// Snapshot is 0 if nothing had been stored by then.
 	Snapshot int
 	// Observed is when the tenant was last looked at, and Oldest when its least recently seen workspace was.
@@ -64,7 +65,11 @@ func (v *View) deadline() int64 {
 
 // At opens the same tenant as of another time.
 func (v *View) At(ctx context.Context, asOf time.Time) (*View, error) {
-	return v.store.view(ctx, v.tenant, asOf)
+	then, err := v.store.view(ctx, v.tenant, asOf)
+	if err != nil {
+		return nil, err
+	}
+	return then.Veiled(v.veil), nil
 }
 
 // Store returns the store that the view reads.

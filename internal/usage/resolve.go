@@ -18,6 +18,9 @@ func resolve(ctx context.Context, s catalog.Scope, p catalog.ItemParams) (*store
 	if _, refused := errors.AsType[*answer.Refusal](refusal); !refused && (refusal != nil || item.Kind != "") {
 		return item, refusal
 	}
+	if s.View.HasVeil() {
+		return item, refusal
+	}
 	id, isURL := estate.IDFromURL(p.Item)
 	if !isURL {
 		id = estate.NormalID(p.Item)

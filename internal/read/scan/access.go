@@ -17,13 +17,7 @@ func Access(evidence jsondoc.Valid, id string) (grants []estate.Grant, known boo
 		return nil, false, err
 	}
 	defer doc.Release()
-	candidates := []jsondoc.Node{doc.Root()}
-	for key, value := range doc.Root().Members() {
-		if holdsItems(key, value) {
-			candidates = append(candidates, value.Elements()...)
-		}
-	}
-	for _, node := range candidates {
+	for _, node := range grantHolders(doc.Root()) {
 		if estate.NormalID(node.First("id")) != id && estate.NormalID(node.First("objectId")) != id {
 			continue
 		}
