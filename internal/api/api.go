@@ -37,6 +37,11 @@ func (f *face) Routes() []route.Route {
 			return f.ask(w, r, e)
 		})})
 	}
+	for _, act := range app.Actions() {
+		routes = append(routes, route.Route{Pattern: "POST " + pathOf(act.Name), Role: act.Role, Upload: takesFile(act), Handler: f.handle(func(w http.ResponseWriter, r *http.Request) error {
+			return f.act(w, r, act)
+		})})
+	}
 	return routes
 }
 

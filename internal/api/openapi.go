@@ -33,6 +33,11 @@ func (f *face) document() ([]byte, error) {
 	for _, e := range endpoints() {
 		doc.Paths[e.path()] = &huma.PathItem{Get: s.question(e)}
 	}
+	for _, act := range app.Actions() {
+		path := pathOf(act.Name)
+		doc.Paths[path] = cmp.Or(doc.Paths[path], &huma.PathItem{})
+		doc.Paths[path].Post = s.action(act)
+	}
 	return doc.MarshalJSON()
 }
 
@@ -54,6 +59,45 @@ func (s schemas) question(e endpoint) *huma.Operation {
 		"Link":      {Description: `The next page, as rel="next", if there is one.`, Schema: &huma.Schema{Type: huma.TypeString}},
 	}
 	return op
+}
+
+// action describes the inputs of someone who has signed in. The local operator adds "by".
+func (s schemas) action(act app.Action) *huma.Operation {
+	op := s.operation("do-"+slug(pathOf(act.Name)), act.Name, act.Brief, act.Help, act.Role, nil)
+	body := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}}
+	for _, in := range act.Inputs(viewer.Viewer{}) {
+		body.Properties[in.Name] = inputSchema(in)
+		if in.Required {
+			body.Required = append(body.Required, in.Name)
+		}
+		if in.Kind == app.InputFile {
+			body.Properties[in.FileName()] = &huma.Schema{Type: huma.TypeString, Description: "what the file is called"}
+		}
+	}
+	op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaJSON: {Schema: body}}}
+	return op
+}
+
+func inputSchema(in app.Input) *huma.Schema {
+	schema := &huma.Schema{Type: huma.TypeString}
+	switch in.Kind {
+	case app.InputFlag:
+		schema.Type = huma.TypeBoolean
+	case app.InputNumber:
+		schema.Type = huma.TypeInteger
+	case app.InputDate:
+		schema.Format = "date"
+	case app.InputFile:
+		schema.ContentEncoding = "base64"
+	}
+	for _, choice := range in.Choices {
+		schema.Enum = append(schema.Enum, choice)
+	}
+	if in.Repeated {
+		schema = &huma.Schema{Type: huma.TypeArray, Items: schema}
+	}
+	schema.Description = in.Doc
+	return schema
 }
 
 func (s schemas) operation(id, name, brief, help string, role viewer.Role, answers []reflect.Type) *huma.Operation {
