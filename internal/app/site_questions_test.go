@@ -25,7 +25,7 @@ func TestListFiltersAndOrders(t *testing.T) {
 	for query, want := range map[string]string{
 		"kind=model&order=endorsement":     "ledger budget live orders stock",
 		"kind=report&connector=Teradata":   "notice weekly",
-		"kind=model&connector=SQL Server":  "budget live orders stock",
+		"kind=model&connector=SQL Server":  "budget ledger live orders stock",
 		"label=GENERAL":                    "ledger",
 		"label=label-general":              "ledger",
 		"kind=model&label=none":            "budget live orders stock",
