@@ -67,6 +67,7 @@ func (a *App) Ask(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, e
 	if c.AsOf.IsZero() {
 		scope.Cache = &a.cache
 	}
+	ctx = viewer.With(ctx, v)
 	if v.Role.Includes(viewer.Steward) {
 		return f.Ask(ctx, scope, params)
 	}
@@ -76,8 +77,8 @@ func (a *App) Ask(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, e
 	}
 	scope.View = scope.View.Veiled(&store.Veil{Admits: sight.admits, Intact: f.rule.traces})
 	reply, err := f.Ask(ctx, scope, params)
-	if err != nil {
-		return nil, err
+	if err != nil || f.rule.personal {
+		return reply, err
 	}
 	return sight.redact(reply, f.rule.traces), nil
 }

@@ -10,11 +10,15 @@ type rule struct {
 	// traces marks a form that follows names and queries through hidden items, so that it must be given them intact.
 	// Its rows are counted without names, where another form's are left out.
 	traces bool
+	// personal marks a form that itself keeps to what concerns the viewer, such as their requests.
+	// It is asked behind the veil, and its answer is left as it is.
+	personal bool
 }
 
 var (
 	forReaders       = rule{role: viewer.Reader}
 	tracesForReaders = rule{role: viewer.Reader, traces: true}
+	forParticipants  = rule{role: viewer.Reader, personal: true}
 	forStewards      = rule{role: viewer.Steward}
 )
 
@@ -35,6 +39,10 @@ var rules = map[string]rule{
 	"usage --daily":     forReaders,
 	"satisfaction":      forReaders,
 
+	"inbox":        forParticipants,
+	"requests":     forParticipants,
+	"request show": forParticipants,
+
 	"usage --viewers":          forStewards,
 	"satisfaction --comments":  forStewards,
 	"duplicates":               forStewards,
@@ -50,6 +58,14 @@ var rules = map[string]rule{
 	"sources --tables":         forStewards,
 	"cleanup":                  forStewards,
 	"consumers list":           forStewards,
+	"history":                  forStewards,
+	"changes":                  forStewards,
+	"definitions":              forStewards,
+	"definitions --versions":   forStewards,
+	"fields":                   forStewards,
+	"fields --unused":          forStewards,
+	"fields --broken":          forStewards,
+	"collection days":          forStewards,
 	"admin refreshes":          forStewards,
 	"admin links":              forStewards,
 	"admin labels":             forStewards,
