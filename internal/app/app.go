@@ -19,6 +19,7 @@ type App struct {
 	Settings config.Settings
 	store    *store.Store
 	cache    catalog.Cache
+	memo     store.Memo
 	access   accessIndex
 }
 
@@ -57,6 +58,23 @@ func (a *App) Close() error { return a.store.Close() }
 func (a *App) Scope(ctx context.Context, asOf time.Time) (catalog.Scope, error) {
 	view, err := a.store.View(ctx, a.Settings.Tenant, asOf)
 	return catalog.Scope{View: view, Settings: a.Settings, Now: time.Now(), Connect: sources.Connect}, err
+}
+
+// Warm reads into memory what Ask would otherwise read over its first few questions. A server calls it once it has started.
+func (a *App) Warm(ctx context.Context) error {
+	scope, err := a.Scope(ctx, time.Time{})
+	if err != nil {
+		return err
+	}
+	if err := a.memo.Load(ctx, scope.View); err != nil {
+		return err
+	}
+	a.memo.Serve(ctx, scope.View)
+	if _, err := a.access.at(ctx, scope.View); err != nil {
+		return err
+	}
+	scope.Cache = &a.cache
+	return scope.PrepareSearch(ctx)
 }
 
 // Import reads files into the configured tenant.

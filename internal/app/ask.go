@@ -66,6 +66,7 @@ func (a *App) Ask(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, e
 	}
 	if c.AsOf.IsZero() {
 		scope.Cache = &a.cache
+		a.memo.Serve(ctx, scope.View)
 	}
 	ctx = viewer.With(ctx, v)
 	if v.Role.Includes(viewer.Steward) {

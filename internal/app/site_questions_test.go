@@ -135,3 +135,16 @@ func TestBadRatingsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchRanksEndorsedFirstAndCutsOnlyItsRows(t *testing.T) {
+	c := openCanary(t, storetest.SQLite)
+	if rows := answerAs[catalog.Matches](c, canaryAdmin, "search?text=amount").Rows; len(rows) != 3 || rows[0].ID != "ledger" || rows[0].Table != "Entries" {
+		t.Errorf("got %+v", rows)
+	}
+	all := answerAs[catalog.Matches](c, canaryAdmin, "search?text=t")
+	for top := 1; top <= len(all.Rows); top++ {
+		if got := answerAs[catalog.Matches](c, canaryAdmin, fmt.Sprint("search?text=t&top=", top)); !slices.Equal(got.Rows, all.Rows[:top]) || got.Summary != all.Summary {
+			t.Errorf("the top %d are %+v", top, got)
+		}
+	}
+}

@@ -6,7 +6,10 @@ import (
 )
 
 // Cache keeps, for a running server, what many questions would work out again. Its zero value is ready.
-type Cache struct{ slots sync.Map }
+type Cache struct {
+	slots sync.Map
+	parts partLists
+}
 
 // slot holds the latest version of one value.
 type slot[T any] struct {

@@ -20,6 +20,7 @@ type SearchParams struct {
 	Text string `query:"text" arg:"WORD..." doc:"words that must all appear, in any case and as part of longer words"`
 	Kind string `query:"kind" doc:"only a kind of item, or table, column or measure"`
 	All  bool   `query:"all" doc:"include deleted and system items and app copies"`
+	Top  int    `query:"top" doc:"only the N closest matches (0 for all); the summary still counts them all"`
 }
 
 // Matches is the answer to Search.
@@ -64,9 +65,11 @@ type search struct {
 	terms      []string
 	kind       string
 	workspaces Workspaces
+	top        int
 
-	mu      sync.Mutex
-	matches []Match
+	matches []*Match
+	// found counts the matches, kept or not, by their standing.
+	found map[int]int
 }
 
 // Search finds items, tables, columns and measures by name or description. The closest come first.
@@ -74,13 +77,16 @@ func Search(ctx context.Context, s Scope, p SearchParams) (Matches, error) {
 	a := NewAnswer[SearchSummary, Match](s)
 	text := strings.ToValidUTF8(strings.ReplaceAll(p.Text, "\x00", ""), "\ufffd")
 	// Brackets and quotes part words too, so that 'Sales'[Amount] can be pasted as it is.
-	q := &search{Scope: s, workspaces: Workspaces{}, terms: strings.Fields(strings.NewReplacer("[", " ", "]", " ", "'", " ", `"`, " ").Replace(estate.Fold(text)))}
+	q := &search{Scope: s, top: p.Top, found: map[int]int{}, workspaces: Workspaces{}, terms: strings.Fields(strings.NewReplacer("[", " ", "]", " ", "'", " ", `"`, " ").Replace(estate.Fold(text)))}
 	const mostTerms = 50
 	if len(q.terms) == 0 || len(q.terms) > mostTerms {
 		return a, answer.Refuse("give between 1 and %d words to search for", mostTerms)
 	}
+	if p.Top < 0 {
+		return a, answer.Refuse("the number of matches cannot be negative")
+	}
 	q.kind = strings.TrimSuffix(strings.ToLower(p.Kind), "s")
-	partsOnly := slices.Contains([]string{"table", "column", "measure"}, q.kind)
+	partsOnly := slices.Contains(partKinds, q.kind)
 	if !partsOnly {
 		if err := q.items(ctx, p); err != nil {
 			return a, err
@@ -97,7 +103,13 @@ func Search(ctx context.Context, s Scope, p SearchParams) (Matches, error) {
 		a.Gaps = append(a.Gaps, answer.Gap{Kind: GapHidden, Reason: "Only endorsed items, and those that you have access to, were searched."})
 	}
 	sortMatches(q.matches)
-	a.Rows, a.Summary = q.matches, SearchSummary{Text: p.Text, Matches: len(q.matches)}
+	if p.Top > 0 {
+		q.matches = q.matches[:min(p.Top, len(q.matches))]
+	}
+	a.Rows, a.Summary.Text = convert(q.matches, func(m *Match) Match { return *m }), p.Text
+	for _, n := range q.found {
+		a.Summary.Matches += n
+	}
 	return a, nil
 }
 
@@ -122,7 +134,7 @@ func (q *search) items(ctx context.Context, p SearchParams) error {
 	items, err = q.shown(ctx, items, p.All)
 	for _, item := range items {
 		if c := q.closeness(item.Name, "", item.Description); c != noMatch && (kind == "" || item.Kind == kind) {
-			q.add(item, tabular.Part{Description: item.Description}, c)
+			q.add(item, new(q.Entry(item, q.workspaces)), hit{tabular.Part{Description: item.Description}, c})
 		}
 	}
 	return err
@@ -142,30 +154,64 @@ func (q *search) parts(ctx context.Context, all bool) ([]answer.Gap, error) {
 	if err != nil {
 		return nil, err
 	}
-	bySchema := map[string][]*store.Item{}
-	for _, model := range models {
-		if candidates[model.Schema] {
-			bySchema[model.Schema] = append(bySchema[model.Schema], model)
-		}
-	}
-	err = q.EachSchema(ctx, slices.Collect(maps.Keys(bySchema)), func(hash string, schema *tabular.Model) {
-		q.matchSchema(schema, bySchema[hash])
+	var mu sync.Mutex
+	hits := map[string][]hit{}
+	err = q.eachPartList(ctx, slices.Collect(maps.Keys(candidates)), func(hash string, parts *partList) {
+		found := q.hitsIn(parts)
+		mu.Lock()
+		defer mu.Unlock()
+		hits[hash] = found
 	})
 	if err != nil {
 		return nil, err
 	}
+	q.addHits(models, hits)
 	return q.unsearched(ctx, models)
 }
 
-func (q *search) matchSchema(schema *tabular.Model, models []*store.Item) {
-	for part := range schema.Parts() {
+// hit is a part that matches.
+type hit struct {
+	tabular.Part
+	closeness
+}
+
+func (q *search) hitsIn(parts *partList) (hits []hit) {
+	for part := range parts.mentioning(q.terms) {
 		if q.kind != "" && q.kind != part.Kind {
 			continue
 		}
 		if c := q.closeness(part.Name, part.Table, part.Description); c != noMatch {
-			for _, model := range models {
-				q.add(model, part, c)
+			hits = append(hits, hit{part, c})
+		}
+	}
+	return hits
+}
+
+// addHits takes the models in the order of the rows, so that once a standing has enough, the rest need only be counted.
+func (q *search) addHits(models []*store.Item, hits map[string][]hit) {
+	type holder struct {
+		model *store.Item
+		entry *Entry
+	}
+	var holders []holder
+	for _, model := range models {
+		if len(hits[model.Schema]) > 0 {
+			holders = append(holders, holder{model, new(q.Entry(model, q.workspaces))})
+		}
+	}
+	slices.SortFunc(holders, func(a, b holder) int { return a.entry.Compare(b.entry) })
+	full := map[int]bool{}
+	for _, h := range holders {
+		for _, found := range hits[h.model.Schema] {
+			if rank := standing(h.model, found); full[rank] {
+				q.found[rank]++
+			} else {
+				q.add(h.model, h.entry, found)
 			}
+		}
+		for _, found := range hits[h.model.Schema] {
+			rank := standing(h.model, found)
+			full[rank] = q.top > 0 && q.found[rank] >= q.top
 		}
 	}
 }
@@ -209,33 +255,30 @@ func (q *search) closeness(name, table, description string) closeness {
 	return worst
 }
 
-func (q *search) add(item *store.Item, part tabular.Part, c closeness) {
-	// Cloned, or each match would keep its whole schema in memory.
-	text := func(s string) answer.Text { return answer.Text(strings.Clone(s)) }
-	m := Match{Entry: q.Entry(item, q.workspaces), Part: answer.Text(part.Kind), Table: text(part.Table),
-		In: "name", Description: text(part.Description), standing: standing(item, part, c)}
-	if part.Kind != "table" {
-		m.Field = text(part.Name)
+func (q *search) add(item *store.Item, entry *Entry, h hit) {
+	m := &Match{Entry: *entry, Part: answer.Text(h.Kind), Table: answer.Text(h.Table),
+		In: "name", Description: answer.Text(h.Description), standing: standing(item, h)}
+	if h.Kind != "table" {
+		m.Field = answer.Text(h.Name)
 	}
-	if c == inDescription {
+	if h.closeness == inDescription {
 		m.In = "description"
 	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
 	q.matches = append(q.matches, m)
+	q.found[m.standing]++
 }
 
 // standing puts closer matches first, then items before their parts, then endorsed before not.
-func standing(item *store.Item, part tabular.Part, c closeness) int {
-	rank := int(c) * 100
-	if part.Kind != "" {
+func standing(item *store.Item, h hit) int {
+	rank := int(h.closeness) * 100
+	if h.Kind != "" {
 		rank += 10
 	}
 	return rank + endorsementRank(item.Endorsement)
 }
 
-func sortMatches(matches []Match) {
-	slices.SortFunc(matches, func(a, b Match) int {
+func sortMatches(matches []*Match) {
+	slices.SortFunc(matches, func(a, b *Match) int {
 		if c := cmp.Compare(a.standing, b.standing); c != 0 {
 			return c
 		}

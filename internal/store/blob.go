@@ -105,6 +105,7 @@ func (v *View) Evidence(ctx context.Context, kind estate.Kind, ids []string) (ma
 // Sizes returns the sizes of schemas, by hash.
 func (v *View) Sizes(ctx context.Context, hashes []string) (map[string]tabular.Size, error) {
 	sizes := make(map[string]tabular.Size, len(hashes))
+	hashes = v.memory.schemasOf(hashes, func(hash string, s *schemaMemory) { sizes[hash] = s.size })
 	err := v.store.eachOf(ctx, func(rows *sql.Rows) error {
 		var hash string
 		var size tabular.Size
@@ -118,5 +119,15 @@ func (v *View) Sizes(ctx context.Context, hashes []string) (map[string]tabular.S
 // SchemasMentioning returns those of the schemas whose words hold every term.
 func (v *View) SchemasMentioning(ctx context.Context, hashes, terms []string) (map[string]bool, error) {
 	condition, args := containsAll("words", terms)
-	return v.store.setOf(ctx, `SELECT hash FROM schemas WHERE hash IN ? AND `+condition+` AND tenant = ?`, hashes, append(args, v.tenant)...)
+	var recalled []string
+	hashes = v.memory.schemasOf(hashes, func(hash string, s *schemaMemory) {
+		if holdsAll(s.words, terms) {
+			recalled = append(recalled, hash)
+		}
+	})
+	found, err := v.store.setOf(ctx, `SELECT hash FROM schemas WHERE hash IN ? AND `+condition+` AND tenant = ?`, hashes, append(args, v.tenant)...)
+	for _, hash := range recalled {
+		found[hash] = true
+	}
+	return found, err
 }

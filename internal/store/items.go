@@ -18,7 +18,13 @@ func (v *View) items(ctx context.Context, condition string, args ...any) ([]*Ite
 	return v.veil.cover(distinct(items)), nil
 }
 
+// recalled is items, for those that are in memory.
+func (v *View) recalled(items []*Item) []*Item { return v.veil.cover(distinct(copies(items))) }
+
 func (v *View) itemsOf(ctx context.Context, column string, values []string) ([]*Item, error) {
+	if m := v.memory; m != nil {
+		return v.veil.cover(under(map[string]map[string][]*Item{"id": m.byID, "workspace_id": m.byWorkspace}[column], values)), nil
+	}
 	var items []*Item
 	err := v.store.eachOf(ctx, appendItem(&items), selectItems+"WHERE "+column+" IN ? AND "+v.visible("items"), values)
 	return v.veil.cover(items), err
@@ -26,7 +32,12 @@ func (v *View) itemsOf(ctx context.Context, column string, values []string) ([]*
 
 // Items returns every item of a kind, or of all kinds if it is empty.
 func (v *View) Items(ctx context.Context, kind estate.Kind) ([]*Item, error) {
-	if kind == "" {
+	switch {
+	case v.memory != nil && kind == "":
+		return v.recalled(v.memory.items), nil
+	case v.memory != nil:
+		return v.recalled(v.memory.byKind[string(kind)]), nil
+	case kind == "":
 		return v.items(ctx, "1 = 1")
 	}
 	return v.items(ctx, "kind = ?", string(kind))
@@ -53,15 +64,22 @@ func (v *View) InWorkspaces(ctx context.Context, ids []string) ([]*Item, error) 
 }
 
 // Mentioning returns the items whose folded name and description hold every term. None is veiled.
-func (v *View) Mentioning(ctx context.Context, terms []string) ([]*Item, error) {
-	condition, args := containsAll("search_text", terms)
-	items, err := v.items(ctx, condition, args...)
+func (v *View) Mentioning(ctx context.Context, terms []string) (items []*Item, err error) {
+	if v.memory != nil {
+		items = v.recalled(v.memory.mentioning(terms))
+	} else {
+		condition, args := containsAll("search_text", terms)
+		items, err = v.items(ctx, condition, args...)
+	}
 	return slices.DeleteFunc(items, func(i *Item) bool { return i.Veiled }), err
 }
 
 // Dependants returns the items with a link to any of the keys: ids, or keys of addresses.
 // An id that two workspaces list comes twice, since their links may differ.
 func (v *View) Dependants(ctx context.Context, keys []string) ([]*Item, error) {
+	if v.memory != nil {
+		return v.veil.cover(under(v.memory.byKey, keys)), nil
+	}
 	var items []*Item
 	err := v.store.eachOf(ctx, appendItem(&items),
 		selectItems+"WHERE number IN (SELECT item FROM edges WHERE target IN ? AND "+v.visible("edges")+")", keys)
@@ -76,6 +94,9 @@ func (v *View) Missing(ctx context.Context) ([]string, error) {
 // Doubtful returns the live items that name no source, have a link that could
 // not be read or that goes by name, or are workspaces with a record that could not be read.
 func (v *View) Doubtful(ctx context.Context) ([]*Item, error) {
+	if v.memory != nil {
+		return v.recalled(v.memory.doubtful), nil
+	}
 	return v.items(ctx, "doubtful = 1")
 }
 

@@ -17,6 +17,7 @@ type View struct {
 	store  *Store
 	tenant int
 	veil   *Veil
+	memory *memory
 	// Snapshot is 0 if nothing had been stored by then.
 	Snapshot int
 	// Observed is when the tenant was last looked at, and Oldest when its least recently seen workspace was.
