@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
@@ -93,8 +94,16 @@ func allFacts[T any](ctx context.Context, s Scope, stream estate.Stream, read fu
 }
 
 func tenantFacts[T any](ctx context.Context, s Scope, stream estate.Stream, read func([]byte) ([]T, error)) (Facts[T], error) {
-	facts, err := factsOf(ctx, s, stream, []string{""}, read)
-	return facts[""], err
+	held, err := s.View.Facts(ctx, stream, []string{""})
+	fact, collected := held[""]
+	if err != nil || !collected {
+		return Facts[T]{}, err
+	}
+	entries, err := Cached(s, fmt.Sprintf("facts %s %T", stream, read), fact.Hash, func(Scope) ([]T, error) {
+		decoded, err := decodeFacts(held, read)
+		return decoded[""].Entries, err
+	})
+	return Facts[T]{Coverage{fact.Seen, fact.Partial}, slices.Clone(entries)}, err
 }
 
 func indexFacts[T any](facts Facts[T], id func(T) string) FactsByID[T] {

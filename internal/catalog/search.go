@@ -133,7 +133,7 @@ func (q *search) items(ctx context.Context, p SearchParams) error {
 	}
 	items, err = q.shown(ctx, items, p.All)
 	for _, item := range items {
-		if c := q.closeness(item.Name, "", item.Description); c != noMatch && (kind == "" || item.Kind == kind) {
+		if c := q.closeness(estate.Fold(item.Name), "", estate.Fold(item.Description)); c != noMatch && (kind == "" || item.Kind == kind) {
 			q.add(item, new(q.Entry(item, q.workspaces)), hit{tabular.Part{Description: item.Description}, c})
 		}
 	}
@@ -176,12 +176,12 @@ type hit struct {
 }
 
 func (q *search) hitsIn(parts *partList) (hits []hit) {
-	for part := range parts.mentioning(q.terms) {
-		if q.kind != "" && q.kind != part.Kind {
+	for _, place := range parts.mentioning(q.terms) {
+		if q.kind != "" && q.kind != partKinds[parts.ends[place].kind] {
 			continue
 		}
-		if c := q.closeness(part.Name, part.Table, part.Description); c != noMatch {
-			hits = append(hits, hit{part, c})
+		if c := q.closeness(parts.foldedPart(place)); c != noMatch {
+			hits = append(hits, hit{parts.part(place), c})
 		}
 	}
 	return hits
@@ -227,9 +227,8 @@ func (q *search) unsearched(ctx context.Context, models []*store.Item) ([]answer
 	return gaps, err
 }
 
-// closeness lets a field's table supply some of the terms, but not all.
+// closeness takes folded text. It lets a field's table supply some of the terms, but not all.
 func (q *search) closeness(name, table, description string) closeness {
-	name, description = estate.Fold(name), estate.Fold(description)
 	own := func(term string) bool { return strings.Contains(name, term) || strings.Contains(description, term) }
 	if !slices.ContainsFunc(q.terms, own) {
 		return noMatch
@@ -238,7 +237,7 @@ func (q *search) closeness(name, table, description string) closeness {
 	for _, term := range q.terms {
 		switch {
 		case strings.Contains(name, term):
-		case strings.Contains(estate.Fold(table), term):
+		case strings.Contains(table, term):
 			worst = max(worst, inNameAndTable)
 		case strings.Contains(description, term):
 			worst = inDescription

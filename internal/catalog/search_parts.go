@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -18,41 +17,65 @@ var partKinds = []string{"table", "column", "measure"}
 type partList struct {
 	// text holds each part's name and description end to end, and folded the same as they are searched.
 	text, folded string
-	ends         []partEnd
+	// ends starts with an empty entry, so that each part begins where the one before it ends.
+	ends []partEnd
 }
 
 type partEnd struct {
-	name, description, folded uint32
-	kind                      uint8
+	name, description, foldedName, foldedDescription uint32
+	// table is the place of the part's table in the list.
+	table uint32
+	kind  uint8
 }
 
 func packParts(schema *tabular.Model) *partList {
 	var text, folded []byte
-	var ends []partEnd
+	add := func(s string) (textEnd, foldedEnd uint32) {
+		text, folded = append(text, s...), append(folded, estate.Fold(s)...)
+		return uint32(len(text)), uint32(len(folded))
+	}
+	ends := []partEnd{{}}
+	var end partEnd
 	for part := range schema.Parts() {
-		text = append(append(text, part.Name...), part.Description...)
-		folded = append(append(folded, estate.Fold(part.Name)...), estate.Fold(part.Description)...)
-		ends = append(ends, partEnd{uint32(len(text) - len(part.Description)), uint32(len(text)), uint32(len(folded)), uint8(slices.Index(partKinds, part.Kind))})
+		if end.kind = uint8(slices.Index(partKinds, part.Kind)); part.Kind == "table" {
+			end.table = uint32(len(ends))
+		}
+		end.name, end.foldedName = add(part.Name)
+		end.description, end.foldedDescription = add(part.Description)
+		ends = append(ends, end)
 	}
 	return &partList{string(text), string(folded), slices.Clone(ends)}
 }
 
-// mentioning yields at least the parts whose name or description holds one of the terms.
-func (l *partList) mentioning(terms []string) iter.Seq[tabular.Part] {
-	return func(yield func(tabular.Part) bool) {
-		var before partEnd
-		var table string
-		for _, end := range l.ends {
-			name, folded := l.text[before.description:end.name], l.folded[before.folded:end.folded]
-			if before = end; partKinds[end.kind] == "table" {
-				table = name
+// mentioning returns the places of at least the parts whose name or description holds one of the terms.
+func (l *partList) mentioning(terms []string) (places []int) {
+	for _, term := range terms {
+		for place := 1; place < len(l.ends); place++ {
+			from := int(l.ends[place-1].foldedDescription)
+			at := strings.Index(l.folded[from:], term)
+			if at < 0 {
+				break
 			}
-			if slices.ContainsFunc(terms, func(term string) bool { return strings.Contains(folded, term) }) &&
-				!yield(tabular.Part{Kind: partKinds[end.kind], Table: table, Name: name, Description: l.text[end.name:end.description]}) {
-				return
+			for int(l.ends[place].foldedDescription) <= from+at {
+				place++
 			}
+			places = append(places, place)
 		}
 	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}
+
+func (l *partList) part(place int) tabular.Part {
+	name := func(place int) string { return l.text[l.ends[place-1].description:l.ends[place].name] }
+	end := l.ends[place]
+	return tabular.Part{Kind: partKinds[end.kind], Table: name(int(end.table)), Name: name(place), Description: l.text[end.name:end.description]}
+}
+
+func (l *partList) foldedPart(place int) (name, table, description string) {
+	nameAt := func(place int) string { return l.folded[l.ends[place-1].foldedDescription:l.ends[place].foldedName] }
+	end := l.ends[place]
+	return nameAt(place), nameAt(int(end.table)), l.folded[end.foldedName:end.foldedDescription]
 }
 
 // partLists holds the lists that searches have needed, by the hash of their schema.
