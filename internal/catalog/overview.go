@@ -165,7 +165,7 @@ func (s Scope) freshness(ctx context.Context, days []estate.ActivityDay) ([]Fres
 			streams[1].Newest, streams[1].Oldest = answer.Time(day.Through), answer.Time(day.Through)
 		}
 	}
-	spans, err := s.View.FactSpans(ctx)
+	spans, err := s.View.StreamSpans(ctx)
 	for _, stream := range overviewStreams {
 		label := Sentence("%s", stream.Noun())
 		streams = append(streams, freshnessOf(stream, label[:len(label)-1], spans[stream]))

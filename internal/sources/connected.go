@@ -11,7 +11,7 @@ import (
 
 // Connect gives the connectors of every item.
 func Connect(ctx context.Context, s catalog.Scope) (catalog.Connections, error) {
-	spans, err := s.View.FactSpans(ctx)
+	spans, err := s.View.StreamSpans(ctx)
 	if err != nil {
 		return catalog.Connections{}, err
 	}

@@ -14,8 +14,8 @@ type Span struct {
 	Subjects       int
 }
 
-// FactSpans returns the span of each stream that has been collected, even in part.
-func (v *View) FactSpans(ctx context.Context) (map[estate.Stream]Span, error) {
+// StreamSpans returns the span of each stream that has been collected, even in part.
+func (v *View) StreamSpans(ctx context.Context) (map[estate.Stream]Span, error) {
 	spans := map[estate.Stream]Span{}
 	err := v.store.each(ctx, func(rows *sql.Rows) error {
 		var stream estate.Stream
