@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,10 +19,11 @@ import (
 )
 
 type fieldRow struct {
-	Kind       string `json:"kind"`
-	Table      string `json:"table"`
-	Name       string `json:"name"`
-	Referenced *bool  `json:"referenced"`
+	Kind       string   `json:"kind"`
+	Table      string   `json:"table"`
+	Name       string   `json:"name"`
+	Referenced *bool    `json:"referenced"`
+	Visuals    []string `json:"visuals"`
 }
 
 type definitionCounts struct {
@@ -29,36 +31,60 @@ type definitionCounts struct {
 	Columns       int `json:"columns"`
 	Measures      int `json:"measures"`
 	Relationships int `json:"relationships"`
+	Pages         int `json:"pages"`
+	Visuals       int `json:"visuals"`
 }
 
-func TestInspectCountsWhatIsExpected(t *testing.T) {
+type expectedSample struct {
+	Models   map[string]definitionCounts `json:"models"`
+	Reports  map[string]definitionCounts `json:"reports"`
+	Bindings []struct {
+		Table     string              `json:"table"`
+		Measure   string              `json:"measure"`
+		Projected map[string][]string `json:"projected"`
+		Elsewhere map[string][]string `json:"elsewhere_only"`
+	} `json:"bindings"`
+}
+
+func (s expectedSample) counts() (sum definitionCounts) {
+	for _, m := range s.Models {
+		sum.Tables, sum.Columns, sum.Measures, sum.Relationships = sum.Tables+m.Tables, sum.Columns+m.Columns, sum.Measures+m.Measures, sum.Relationships+m.Relationships
+	}
+	for _, r := range s.Reports {
+		sum.Pages, sum.Visuals = sum.Pages+r.Pages, sum.Visuals+r.Visuals
+	}
+	return sum
+}
+
+func TestInspectGivesTheExpectedCountsAndBindings(t *testing.T) {
 	var expected struct {
-		Projects map[string]struct {
-			Models map[string]struct {
-				definitionCounts
-				Format string `json:"format"`
-			} `json:"models"`
-		} `json:"projects"`
+		Projects map[string]expectedSample `json:"projects"`
+		Packages map[string]expectedSample `json:"packages"`
 	}
 	must(0, json.Unmarshal(must(os.ReadFile(testenv.Shared(t, "samples/models/expected.json"))), &expected))
 	p, checked := newProgram(t, storetest.SQLite), 0
-	for name, project := range expected.Projects {
-		for folder, model := range project.Models {
-			path := testenv.Shared(t, filepath.Join("samples/models/projects", name, folder))
-			if model.Format != "model.bim" {
-				p.expect(exitUsage, "inspect", path)
-				continue
-			}
+	for folder, samples := range map[string]map[string]expectedSample{"projects": expected.Projects, "packages": expected.Packages} {
+		for name, want := range samples {
 			var got definitionCounts
-			r := ask[fieldRow](p, "inspect", path)
+			r := ask[fieldRow](p, "inspect", testenv.Shared(t, filepath.Join("samples/models", folder, name)))
 			must(0, json.Unmarshal(r.Summary, &got))
-			if checked++; got != model.definitionCounts || len(r.Rows) != got.Tables+got.Columns+got.Measures {
-				t.Errorf("%s: got %+v in %d rows, want %+v", name, got, len(r.Rows), model.definitionCounts)
+			if got != want.counts() || len(want.Models) > 0 && len(r.Rows) != got.Tables+got.Columns+got.Measures {
+				t.Errorf("%s: got %+v in %d rows, want %+v", name, got, len(r.Rows), want.counts())
+			}
+			for _, b := range want.Bindings {
+				visuals := slices.Concat(slices.Concat(slices.Collect(maps.Values(b.Projected)), slices.Collect(maps.Values(b.Elsewhere)))...)
+				slices.Sort(visuals)
+				at := slices.IndexFunc(r.Rows, func(row fieldRow) bool { return row.Kind == "measure" && row.Table == b.Table && row.Name == b.Measure })
+				if checked++; at < 0 {
+					t.Errorf("%s: no row for %s[%s]", name, b.Table, b.Measure)
+				} else if visuals = slices.Compact(visuals); !slices.Equal(r.Rows[at].Visuals, visuals) {
+					t.Errorf("%s: [%s] is in %v, not %v", name, b.Measure, r.Rows[at].Visuals, visuals)
+				}
 			}
 		}
 	}
 	if checked == 0 {
-		t.Error("no project has a model.bim")
+		t.Error("no binding is listed")
 	}
 }
 
@@ -176,7 +202,7 @@ func TestNoAnswerShowsACredential(t *testing.T) {
 		p.ok("import", dataflow, "--item", "Flow")
 		for _, args := range [][]string{
 			{"show", "Model"}, {"show", "Flow"}, {"show", "s"}, {"search", "t"}, {"search", "desk"}, {"coverage"}, {"coverage", "--secrets"},
-			{"duplicates"}, {"duplicates", "--definitions"}, {"duplicates", "--models"}, {"inspect", bim},
+			{"duplicates"}, {"duplicates", "--definitions"}, {"duplicates", "--models"}, {"inspect", bim}, {"inspect", dataflow}, {"fields", "Model"},
 		} {
 			for _, format := range tabularFormats {
 				o := p.expect(exitDone, append(args, "--format", format)...)

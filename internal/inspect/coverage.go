@@ -176,7 +176,8 @@ func (c *coverer) add(item *store.Item, r *review) {
 func (c *coverer) models(ctx context.Context, items []*store.Item) error {
 	models := ofKind(items, estate.Model)
 	reviews, err := analyse(ctx, &c.survey, models, func(schema *tabular.Model) *review {
-		r := reviewModel(schema, trace.Fields(schema), trace.Queries(schema))
+		queries := trace.Queries(schema)
+		r := reviewModel(schema, trace.Fields(schema), queries, catalog.Secrets(schema, queries))
 		r.listed = nil // its keys would keep the schema in memory
 		return r
 	})

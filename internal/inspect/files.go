@@ -1,115 +1,114 @@
 package inspect
 
 import (
-	"bufio"
-	"errors"
-	"io/fs"
-	"os"
+	"context"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/read/project"
 	"github.com/headwater-bi/headwater/internal/tabular"
+	"github.com/headwater-bi/headwater/internal/trace"
 )
 
-const whatIsRead = "inspect reads a model.bim, or a folder that holds some. Power BI Desktop writes one when a project " +
-	"is saved without the TMDL format, and Tabular Editor can save any model as one"
-
-// contents is what a path holds.
-type contents struct {
-	models []modelFile
-	// unread names the models in other formats.
-	unread []string
-	// reports is true if there is a report among the files.
-	reports bool
+// Files inspects the models, reports and dataflows at a path. It needs no store.
+func Files(ctx context.Context, path string) (*Inspection, error) {
+	p, err := project.Open(path)
+	if err != nil {
+		return nil, &answer.Refusal{Reason: err}
+	}
+	in := &Inspection{}
+	for _, problem := range p.AllProblems() {
+		kind := catalog.GapUnreadRecord
+		if problem.Reason == project.CompressedModel {
+			kind = "format_not_read"
+		}
+		in.Gaps = append(in.Gaps, answer.Gap{Kind: kind, Subject: answer.Text(problem.File), Reason: "In " + problem.String() + "."})
+	}
+	chained := modelsRead(p)
+	for _, d := range p.Models {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		in.add(subjectIn(p, d, chained))
+	}
+	thin := slices.DeleteFunc(slices.Clone(p.Reports), func(r *tabular.Report) bool { return r.Model.Path != "" })
+	for _, r := range thin {
+		in.addThin(r)
+	}
+	for _, d := range p.Dataflows {
+		in.addDataflow(shownPath(p, d.Path), d)
+	}
+	if in.Summary.Unused > 0 {
+		in.Gaps = append(in.Gaps, answer.Gap{Kind: "outside_readers", Reason: catalog.Sentence(`"unused" holds for the %s read here. `+
+			"Other reports, Excel and other models may use the same fields; headwater fields checks a whole tenant", answer.Count(len(p.Reports), "report"))})
+	}
+	in.finish(len(p.Models)+len(thin)+len(p.Dataflows) > 1)
+	return in, nil
 }
 
-type modelFile struct{ name, path string }
+// shownPath calls an item after its folder, file or package.
+func shownPath(p *tabular.Project, item string) string {
+	switch {
+	case item == ".":
+		return filepath.Base(p.Root)
+	case strings.EqualFold(path.Base(item), "DataModelSchema") && path.Dir(item) != ".":
+		return path.Dir(item)
+	}
+	return item
+}
 
-func findModels(root string) (c contents, err error) {
-	info, err := os.Stat(root)
-	if err != nil {
-		return c, cannotRead(root, err)
-	}
-	absolute, err := filepath.Abs(root)
-	if err != nil {
-		return c, err
-	}
-	if !info.IsDir() {
-		if slices.Contains([]string{".tmdl", ".pbit", ".pbix", ".pbip", ".pbism", ".pbir"}, strings.ToLower(filepath.Ext(root))) {
-			return c, answer.Refuse("%s is in a format that cannot be read yet: %s", root, whatIsRead)
+func subjectIn(p *tabular.Project, d *tabular.ModelDefinition, chained map[string]string) *subject {
+	s := &subject{InModel: InModel{Model: shownPath(p, d.Path), ModelID: answer.Text(d.ItemID)}, ModelDefinition: d}
+	for _, r := range p.Reports {
+		if r.Model.Path == d.Path {
+			s.reports = append(s.reports, reader{Report: r, name: r.Name})
+		} else if mayRead(p, r, d) {
+			s.doubt(`the report "%s" may use it, but does not say so clearly`, r.Name)
 		}
-		return contents{models: []modelFile{{modelName(filepath.Dir(absolute), filepath.Base(absolute)), root}}}, nil
 	}
-	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch hidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
-		case err != nil:
-			return cannotRead(filepath.Join(root, name), err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir():
-			c.add(root, absolute, name)
+	if len(s.reports) == 0 {
+		s.doubt("no report on it was given")
+	}
+	if !d.Model.RelationshipsKnown && len(d.Problems) == 0 {
+		s.doubt("only a part of the model was given")
+	}
+	if other := chained[strings.ToLower(d.Name)]; other != "" {
+		s.doubt(`the model "%s" reads it`, other)
+	}
+	for _, problem := range p.Problems {
+		if problem.Reason != project.CompressedModel {
+			s.doubt("%s could not be read", problem.File)
+			break
 		}
-		return nil
+	}
+	return s
+}
+
+// mayRead reports whether a report that is linked to no model here could be on this one.
+func mayRead(p *tabular.Project, r *tabular.Report, d *tabular.ModelDefinition) bool {
+	hasOwnModel := slices.ContainsFunc(p.Problems, func(problem tabular.Problem) bool {
+		return problem.Reason == project.CompressedModel && problem.File == path.Dir(r.Path)
 	})
-	switch {
-	case err != nil || len(c.models) > 0:
-		return c, err
-	case len(c.unread) > 0:
-		return c, answer.Refuse("%s holds only TMDL, .pbit or .pbix, which cannot be read yet: %s", root, whatIsRead)
-	}
-	return c, answer.Refuse("%s holds no model: %s", root, whatIsRead)
+	readsNoModel := r.Format == "paginated" && r.Model == tabular.ModelLink{} && len(r.Problems)+len(allUses(r)) == 0
+	return r.Model.Path == "" && !hasOwnModel && !readsNoModel && (r.Model.Name == "" || strings.EqualFold(r.Model.Name, d.Name))
 }
 
-func (c *contents) add(root, absolute, name string) {
-	switch base := strings.ToLower(path.Base(name)); path.Ext(base) {
-	case ".bim":
-		c.models = append(c.models, modelFile{modelName(absolute, name), filepath.Join(root, name)})
-	case ".pbit", ".pbix":
-		c.unread, c.reports = append(c.unread, name), true
-	case ".tmdl":
-		if !slices.ContainsFunc(c.unread, func(folder string) bool { return folder == "." || strings.HasPrefix(name, folder+"/") }) {
-			c.unread = append(c.unread, path.Dir(name))
+// modelsRead maps the name of each model that another here reads, in lower case, to that other's.
+func modelsRead(p *tabular.Project) map[string]string {
+	read := map[string]string{}
+	if len(p.Models) < 2 {
+		return read
+	}
+	for _, d := range p.Models {
+		for _, r := range trace.Summarise(d.Model).Reads {
+			if r.Origin.Connector == "analysisservices" {
+				read[strings.ToLower(r.Origin.Database)] = d.Name
+			}
 		}
-	default:
-		c.reports = c.reports || base == "report.json" || base == "definition.pbir"
 	}
-}
-
-// modelName calls a model.bim after its folder, and any other file by its own path.
-func modelName(root, name string) string {
-	switch {
-	case !strings.EqualFold(path.Base(name), "model.bim"):
-		return name
-	case path.Dir(name) == ".":
-		return filepath.Base(root)
-	}
-	return path.Dir(name)
-}
-
-func (f modelFile) read() (*tabular.Model, []tabular.Problem, error) {
-	file, err := os.Open(f.path)
-	if err != nil {
-		return nil, nil, cannotRead(f.path, err)
-	}
-	defer func() { _ = file.Close() }()
-	in := bufio.NewReader(file)
-	if start, _ := in.Peek(2); string(start) == "PK" {
-		return nil, nil, answer.Refuse("%s is an archive, which cannot be read yet: %s", f.path, whatIsRead)
-	}
-	model, skipped, err := project.ReadBIM(in)
-	if err != nil {
-		return nil, nil, cannotRead(f.path, err)
-	}
-	return model, skipped, nil
-}
-
-func cannotRead(name string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return answer.Refuse("cannot read %s: %w", name, err)
+	return read
 }

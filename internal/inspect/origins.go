@@ -53,10 +53,12 @@ type origins struct {
 	loaded map[fields.Node][]Origin
 	// doubtful marks the nodes that may have origins besides those found.
 	doubtful map[fields.Node]bool
+	// edges remembers valueEdges, since many measures rest on the same ones.
+	edges map[fields.Node][]fields.Edge
 }
 
 func traceOrigins(model *tabular.Model, graph *fields.Graph, queries *query.Document) *origins {
-	o := &origins{graph, map[fields.Node][]Origin{}, map[fields.Node]bool{}}
+	o := &origins{graph, map[fields.Node][]Origin{}, map[fields.Node]bool{}, map[fields.Node][]fields.Edge{}}
 	for _, gap := range graph.Gaps {
 		o.doubtful[gap.Node] = o.doubtful[gap.Node] || gap.Open
 	}
@@ -118,10 +120,15 @@ func (o *origins) of(start fields.Node) *[]Origin {
 
 // valueEdges leaves out sorting and formats, and a calculated table where its column's own making is known.
 func (o *origins) valueEdges(node fields.Node) []fields.Edge {
-	edges := slices.DeleteFunc(o.graph.DependsOn(node), func(e fields.Edge) bool { return e.Link == fields.Arranges })
+	edges, known := o.edges[node]
+	if known {
+		return edges
+	}
+	edges = slices.DeleteFunc(o.graph.DependsOn(node), func(e fields.Edge) bool { return e.Link == fields.Arranges })
 	if len(edges) > 1 {
 		edges = slices.DeleteFunc(edges, func(e fields.Edge) bool { return e.Link == fields.BelongsTo })
 	}
+	o.edges[node] = edges
 	return edges
 }
 

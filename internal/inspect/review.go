@@ -100,7 +100,7 @@ type review struct {
 	listed map[query.Gap]int
 }
 
-func reviewModel(model *tabular.Model, graph *fields.Graph, queries *query.Document) *review {
+func reviewModel(model *tabular.Model, graph *fields.Graph, queries *query.Document, secrets []catalog.Secret) *review {
 	r := &review{Counts: Counts{DAX: graph.Expressions, DAXParsed: graph.Parsed}}
 	for _, gap := range graph.Gaps {
 		r.noteNode(findingDAX, gap.Node, gap.Position, gap.Reason)
@@ -121,7 +121,7 @@ func reviewModel(model *tabular.Model, graph *fields.Graph, queries *query.Docum
 	for _, shared := range model.Expressions {
 		r.countM(r.checkSyntax(queries, shared.Name))
 	}
-	r.noteSecrets(catalog.Secrets(model, queries))
+	r.noteSecrets(secrets)
 	return r
 }
 

@@ -48,7 +48,7 @@ func (p *parser) fencedBlock(node *Node) (closed bool) {
 			return true
 		}
 		// Reading on to the end of the next expression would hide all that is declared in between.
-		if other, err := parseLine(l.text); err == nil && other.Form == Assigned && other.inline == fence {
+		if other := new(Node); other.parse(l.text) == nil && other.Form == Assigned && other.inline == fence {
 			return false
 		}
 	}
@@ -77,8 +77,8 @@ func startsMember(text string, underObject bool) bool {
 	case "":
 		return strings.HasPrefix(text, "///") && underObject
 	case "annotation", "extendedproperty", "variation", "columnpermission":
-		node, err := parseLine(text)
-		return err == nil && node.Name != ""
+		var node Node
+		return node.parse(text) == nil && node.Name != ""
 	case "changedproperty", "formatstringdefinition", "detailrowsdefinition", "datacoveragedefinition":
 		return assigns || rest == ""
 	case "contenttype":

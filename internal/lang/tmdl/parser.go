@@ -39,6 +39,17 @@ type parser struct {
 	open        []level
 	description []string
 	errors      []Error
+	spare       []Node
+}
+
+// newNode allocates nodes in batches, as a culture has tens of thousands.
+func (p *parser) newNode() *Node {
+	if len(p.spare) == 0 {
+		p.spare = make([]Node, 64)
+	}
+	node := &p.spare[0]
+	p.spare = p.spare[1:]
+	return node
 }
 
 func (p *parser) fail(l line, reason string) {
@@ -51,7 +62,8 @@ func (p *parser) fail(l line, reason string) {
 }
 
 func (p *parser) declare(l line) {
-	node, err := parseLine(l.text)
+	node := p.newNode()
+	err := node.parse(l.text)
 	if errors.Is(err, errConflict) {
 		// The marker stands in the margin, and says nothing of what the next line belongs to.
 		p.fail(l, err.Error())
@@ -97,39 +109,43 @@ var (
 	errTrailing = errors.New("it is not a declaration or a property; a name with spaces needs single quotes")
 )
 
-func parseLine(text string) (*Node, error) {
+// parse reads a node's own line.
+func (n *Node) parse(text string) error {
 	word, rest := cutWord(text)
 	switch {
 	case strings.HasPrefix(text, "<<<<<<<"), strings.HasPrefix(text, "======="), strings.HasPrefix(text, ">>>>>>>"):
-		return nil, errConflict
+		return errConflict
 	case word == "":
-		return nil, errNoWord
+		return errNoWord
 	case rest != "" && !strings.ContainsAny(rest[:1], " \t:='"):
-		return nil, errTrailing
+		return errTrailing
 	}
-	node := &Node{Word: word}
+	n.Word = word
 	rest = strings.TrimLeft(rest, blanks)
-	if kind, after := cutWord(rest); node.Is("ref") && kind != "" {
-		node.Ref, node.Word, rest = true, kind, strings.TrimLeft(after, blanks)
+	if kind, after := cutWord(rest); n.Is("ref") && kind != "" {
+		n.Ref, n.Word, rest = true, kind, strings.TrimLeft(after, blanks)
 	}
 	if value, ok := strings.CutPrefix(rest, ":"); ok {
-		node.Form, node.inline = Property, strings.TrimLeft(value, blanks)
-		return node, nil
+		n.Form, n.inline = Property, strings.TrimLeft(value, blanks)
+		return nil
 	}
 	if strings.HasPrefix(rest, "'") {
 		var closed bool
-		if node.Name, rest, closed = cutQuoted(rest); !closed {
-			return nil, errUnclosed
+		if n.Name, rest, closed = cutQuoted(rest); !closed {
+			return errUnclosed
 		}
 	} else {
-		end := strings.IndexAny(rest+" ", " \t=")
-		node.Name, rest = rest[:end], rest[end:]
+		end := strings.IndexAny(rest, " \t=")
+		if end < 0 {
+			end = len(rest)
+		}
+		n.Name, rest = rest[:end], rest[end:]
 	}
 	rest = strings.TrimLeft(rest, blanks)
 	if value, ok := strings.CutPrefix(rest, "="); ok {
-		node.Form, node.inline = Assigned, strings.TrimLeft(value, blanks)
+		n.Form, n.inline = Assigned, strings.TrimLeft(value, blanks)
 	} else if rest != "" {
-		return nil, errTrailing
+		return errTrailing
 	}
-	return node, nil
+	return nil
 }

@@ -15,7 +15,7 @@ import (
 // These list, by their paths without names, the properties that have fields of their own.
 var (
 	modelFields = setOf("name defaultMode tables roles dataSources expressions functions relationships " +
-		"cultures/linguisticMetadata cultures/translations/model/name")
+		"perspectives cultures/linguisticMetadata")
 	tableFields = setOf("name description isHidden dataCategory columns measures partitions defaultDetailRowsDefinition/expression " +
 		under("refreshPolicy", "sourceExpression pollingExpression rollingWindowPeriods rollingWindowGranularity "+
 			"incrementalPeriods incrementalGranularity incrementalPeriodsOffset") +
@@ -62,9 +62,7 @@ var defaults = map[string]string{
 func others(node jsondoc.Node, fields map[string]bool) []tabular.Property {
 	f := flattener{fields: fields}
 	f.object(node, "", "")
-	slices.SortFunc(f.found, func(a, b tabular.Property) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value))
-	})
+	slices.SortFunc(f.found, compareProperties)
 	return f.found
 }
 
@@ -85,6 +83,11 @@ func (f *flattener) object(node jsondoc.Node, name, shape string) {
 		case word == "extendedproperties":
 			for _, extended := range value.Elements() {
 				f.add(name+"/"+extended.First("name"), canonicalJSON(extended.Get("value")))
+			}
+		case word == "translations" && value.IsObject():
+			var t translations
+			if t.addBIM(0, value); t.count > 0 {
+				f.add(name, t.String())
 			}
 		case value.IsObject():
 			f.object(value, name+"/", shape+word+"/")
@@ -131,39 +134,26 @@ func canonicalJSON(node jsondoc.Node) string {
 	return written
 }
 
-// fold turns the many properties of each entry of a list, such as "cultures", into one.
-func fold(properties []tabular.Property, list string, summarise func(lines []string) string) (folded []tabular.Property) {
-	for i := 0; i < len(properties); {
-		path := strings.SplitN(properties[i].Name, "/", 3)
-		if len(path) < 3 || path[0] != list {
-			folded = append(folded, properties[i])
-			i++
-			continue
-		}
+// modelOthers gives each perspective as one property, which lists its members.
+func modelOthers(node jsondoc.Node) []tabular.Property {
+	properties := others(node, modelFields)
+	for _, perspective := range node.List("perspectives") {
 		var lines []string
-		entry := list + "/" + path[1]
-		for ; i < len(properties) && strings.HasPrefix(properties[i].Name, entry+"/"); i++ {
-			name := properties[i].Name[len(entry)+1:]
-			if member, ok := strings.CutSuffix(name, "/name"); ok {
+		for _, p := range others(perspective, nil) {
+			if member, ok := strings.CutSuffix(p.Name, "/name"); ok {
 				lines = append(lines, member)
-			} else if name != "name" {
-				lines = append(lines, name+" = "+properties[i].Value)
+			} else {
+				lines = append(lines, p.Name+" = "+p.Value)
 			}
 		}
-		folded = append(folded, tabular.Property{Name: entry, Value: summarise(lines)})
+		properties = append(properties, tabular.Property{Name: "perspectives/" + perspective.First("name"), Value: strings.Join(lines, "\n")})
 	}
-	return folded
+	slices.SortFunc(properties, compareProperties)
+	return properties
 }
 
-// modelOthers gives a perspective as its members, and a culture as a count and a hash of its translations.
-func modelOthers(node jsondoc.Node) []tabular.Property {
-	properties := fold(others(node, modelFields), "perspectives", func(lines []string) string { return cmp.Or(strings.Join(lines, "\n"), "empty") })
-	return fold(properties, "cultures", func(lines []string) string {
-		if len(lines) == 0 {
-			return "no translations"
-		}
-		return "translations " + jsondoc.Hash([]byte(strings.Join(lines, "\n")))[:12]
-	})
+func compareProperties(a, b tabular.Property) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value))
 }
 
 // uncapitalise gives a key or a choice as a model.bim spells it.

@@ -19,6 +19,8 @@ type declaration struct {
 	*tmdl.Node
 	file    string
 	members []*declaration
+	// translations stand for the members of a culture.
+	translations translations
 	// partial finds the members that several files may add to, by keyword and name.
 	partial map[[2]string]*declaration
 }
@@ -36,10 +38,11 @@ type assembly struct {
 // readTMDL rewrites the files as a model.bim and reads that, so that the two formats cannot disagree.
 func (t *Tree) readTMDL(d *tabular.ModelDefinition, item Item) {
 	a := assembly{model: declaration{Node: &tmdl.Node{Word: "model"}}}
-	for _, name := range item.Files {
-		if extension(name) == ".tmdl" || name == item.main {
-			a.addFile(t, name)
-		}
+	names := slices.DeleteFunc(slices.Clone(item.Files), func(name string) bool { return extension(name) != ".tmdl" })
+	documents := make([]document, len(names))
+	inParallel(len(names), func(i int) { documents[i] = t.parseTMDL(names[i]) })
+	for i, name := range names {
+		a.addFile(name, documents[i])
 	}
 	if !a.whole && len(a.model.members) == 0 && len(a.problems)+len(d.Problems) == 0 {
 		a.problems = append(a.problems, problem(item.Path, errNoTMDL))
@@ -56,20 +59,29 @@ func (t *Tree) readTMDL(d *tabular.ModelDefinition, item Item) {
 	}
 }
 
-func (a *assembly) addFile(t *Tree, name string) {
+// document is one TMDL file.
+type document struct {
+	nodes  []*tmdl.Node
+	faults []tmdl.Error
+}
+
+func (t *Tree) parseTMDL(name string) (d document) {
 	data, err := readText(t.guarded(), name)
 	if err != nil {
-		a.problems = append(a.problems, problem(name, err))
-		return
+		return document{faults: []tmdl.Error{{Reason: withoutPath(err).Error()}}}
 	}
-	nodes, faults := tmdl.Parse(string(data))
-	for _, fault := range faults {
+	d.nodes, d.faults = tmdl.Parse(string(data))
+	return d
+}
+
+func (a *assembly) addFile(name string, d document) {
+	for _, fault := range d.faults {
 		a.fail(name, fault.Line, fault.Reason)
 	}
-	if len(nodes)+len(faults) == 0 && strings.Contains(strings.ToLower("/"+name), "/tables/") {
+	if len(d.nodes)+len(d.faults) == 0 && strings.Contains(strings.ToLower("/"+name), "/tables/") {
 		a.fail(name, 0, "it is empty")
 	}
-	a.addOutermost(name, nodes)
+	a.addOutermost(name, d.nodes)
 }
 
 func (a *assembly) fail(file string, line int, reason string) {
@@ -100,6 +112,10 @@ func (a *assembly) addAll(parent *declaration, file string, nodes []*tmdl.Node) 
 		word := strings.ToLower(node.Word)
 		// A bare ref only gives an order, and Power BI ignores one whose file is gone.
 		if node.Ref && len(node.Children) == 0 {
+			continue
+		}
+		if word == "translations" {
+			parent.translations.addTMDL(0, node.Children)
 			continue
 		}
 		if word == "annotation" || word == "changedproperty" || word == "linguisticmetadata" {

@@ -52,7 +52,7 @@ var objectKinds = map[string]objectKind{
 }
 
 // singleObjects are objects even when nothing stands in them.
-var singleObjects = setOf("model kpi calculationGroup refreshPolicy alternateOf relatedColumnDetails translations dataAccessOptions " +
+var singleObjects = setOf("kpi calculationGroup refreshPolicy alternateOf relatedColumnDetails dataAccessOptions " +
 	"formatStringDefinition detailRowsDefinition defaultDetailRowsDefinition dataCoverageDefinition " +
 	"noSelectionExpression multipleOrEmptySelectionExpression")
 
@@ -62,9 +62,6 @@ var (
 	qualifiedProperties = map[string]string{
 		"basecolumn": "column", "defaultcolumn": "column", "parametervaluescolumn": "column",
 		"defaulthierarchy": "hierarchy", "defaultmeasure": "measure",
-	}
-	translatedProperties = map[string]string{
-		"caption": "translatedCaption", "description": "translatedDescription", "displayfolder": "translatedDisplayFolder",
 	}
 )
 
@@ -82,8 +79,7 @@ type bimWriter struct {
 	json     []byte
 	problems []tabular.Problem
 	// starts says where each object came from, in order of offset.
-	starts      []objectStart
-	translating bool
+	starts []objectStart
 }
 
 type objectStart struct {
@@ -141,9 +137,8 @@ func (w *bimWriter) object(d *declaration, kind objectKind) {
 	if d.Is("partition") {
 		w.partitionSource(d)
 	}
-	if d.Is("translations") && !w.translating {
-		w.translating = true
-		defer func() { w.translating = false }()
+	if d.translations.count > 0 {
+		w.pair("translations", d.translations.String())
 	}
 	w.members(d)
 	w.raw("}")
@@ -250,8 +245,6 @@ func (w *bimWriter) property(m *declaration, word string) {
 		w.raw("}")
 	case nameProperties[word]:
 		w.pair(m.Word, tmdl.Name(m.Value()))
-	case w.translating:
-		w.pair(cmp.Or(translatedProperties[word], m.Word), m.Value())
 	default:
 		w.value(m, word)
 	}

@@ -213,7 +213,7 @@ table T
 	if diff := cmp.Diff(want, tmdl.Tables[0].Columns[0]); diff != "" {
 		t.Error(diff)
 	}
-	if len(tmdl.Other) != 3 || tmdl.Other[0].Cosmetic() || !tmdl.Other[1].Cosmetic() || len(tmdl.Tables[0].Other) != 2 {
+	if len(tmdl.Other) != 4 || tmdl.Other[0].Cosmetic() || !tmdl.Other[1].Cosmetic() || len(tmdl.Tables[0].Other) != 2 {
 		t.Errorf("the model has %v, and its table %v", tmdl.Other, tmdl.Tables[0].Other)
 	}
 }

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/headwater-bi/headwater/internal/tabular"
 )
@@ -52,7 +55,7 @@ func (t *Tree) Close() (err error) {
 }
 
 // Read parses all the items in a tree. What is malformed goes into Problems, and a tree
-// with no items gives an empty project.
+// with no items gives an empty project. Files are opened from several goroutines.
 func Read(fsys fs.FS) (*tabular.Project, error) {
 	t, err := newTree(fsys)
 	if err != nil {
@@ -94,29 +97,52 @@ func unreadable(p *tabular.Project) error {
 
 // Read parses the tree's items.
 func (t *Tree) Read() *tabular.Project {
+	models, reports := make([]*tabular.ModelDefinition, len(t.Items)), make([]*tabular.Report, len(t.Items))
+	inParallel(len(t.Items), func(i int) {
+		switch t.Items[i].Kind {
+		case Model:
+			models[i] = t.model(t.Items[i])
+		case Report:
+			reports[i] = t.report(t.Items[i])
+		}
+	})
 	p := &tabular.Project{Root: t.Root, Problems: slices.Clone(t.Problems)}
-	unlinked := map[*tabular.Report]Item{}
-	for _, item := range t.Items {
+	for i, item := range t.Items {
 		switch item.Kind {
 		case Model:
-			p.Models = append(p.Models, t.model(item))
+			p.Models = append(p.Models, models[i])
+		case Report:
+			p.Reports = append(p.Reports, reports[i])
 		case Dataflow:
 			p.Dataflows = append(p.Dataflows, t.dataflow(item))
-		case Report:
-			r := t.report(item)
-			p.Reports, unlinked[r] = append(p.Reports, r), item
 		case Package:
 			if err := t.readPackage(p, item); err != nil {
 				p.Problems = append(p.Problems, problem(item.main, err))
 			}
 		}
 	}
-	for _, r := range p.Reports {
-		if item, ok := unlinked[r]; ok {
-			t.link(p, r, item)
+	for i, r := range reports {
+		if r != nil {
+			t.link(p, r, t.Items[i])
 		}
 	}
 	return p
+}
+
+// inParallel does each of n jobs, on every core.
+func inParallel(n int, do func(i int)) {
+	var (
+		next atomic.Int64
+		wg   sync.WaitGroup
+	)
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		wg.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				do(i)
+			}
+		})
+	}
+	wg.Wait()
 }
 
 func (t *Tree) model(item Item) *tabular.ModelDefinition {

@@ -26,6 +26,11 @@ func Build(m *tabular.Model, options Options) *Graph {
 		tables: make(map[id]*table, size.Tables), measures: make(map[string]id, size.Measures),
 	}
 	b.declare()
+	for _, alias := range b.aliases {
+		if _, declared := b.index[alias]; !declared {
+			b.index[alias] = b.measures[alias.Name]
+		}
+	}
 	for i := range m.Relationships {
 		b.relationship(&m.Relationships[i])
 	}
@@ -51,7 +56,9 @@ type builder struct {
 	measures  map[string]id   // by folded name, which is unique in a model
 	calendars map[string]id   // likewise
 	columns   map[string][]id // by folded name; built on first use
-	work      int
+	// aliases are the folded names of KPIs' hidden measures.
+	aliases []Node
+	work    int
 }
 
 // table is what resolving needs to know about one.
@@ -101,6 +108,7 @@ func (b *builder) declare() {
 		for j := range t.Measures {
 			n := b.addPart(Measure, at, t.Measures[j].Name)
 			b.measures[fold(t.Measures[j].Name)], members = n, append(members, n)
+			b.declareKPI(at, n, &t.Measures[j])
 		}
 		b.nodes[at].members = members
 		for _, c := range t.Calendars {
@@ -108,6 +116,21 @@ func (b *builder) declare() {
 				b.calendars = map[string]id{}
 			}
 			b.calendars[fold(c.Name)] = b.addPart(Calendar, at, c.Name)
+		}
+	}
+}
+
+// declareKPI lets the hidden measures that the engine makes for a KPI, such as [_Margin Status], stand for it.
+func (b *builder) declareKPI(at, measure id, m *tabular.Measure) {
+	if m.KPI == (tabular.KPI{}) {
+		return
+	}
+	kpi := b.addPart(KPI, at, m.Name)
+	b.link(kpi, measure, BelongsTo)
+	for _, part := range [...]string{"goal", "status", "trend"} {
+		name := "_" + fold(m.Name) + " " + part
+		if _, declared := b.measures[name]; !declared {
+			b.measures[name], b.aliases = kpi, append(b.aliases, Node{Measure, fold(b.nodes[at].Name), name})
 		}
 	}
 }

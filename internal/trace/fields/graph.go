@@ -67,7 +67,7 @@ const (
 	Names Link = iota
 	// Carries is a calculated table's column that is copied without being named, and goes with the original.
 	Carries
-	// BelongsTo ties a column to the calculated table that makes it.
+	// BelongsTo ties a column to the calculated table that makes it, and a KPI to its measure.
 	BelongsTo
 	// Reads takes a whole table: it breaks without the table, but not without one of its columns.
 	Reads
@@ -189,7 +189,9 @@ func between(edges []edge, n id, end func(edge) id) []edge {
 
 // DependsOn lists what n uses directly.
 func (g *Graph) DependsOn(n Node) (edges []Edge) {
-	for _, e := range g.outOf(g.find(n)) {
+	out := g.outOf(g.find(n))
+	edges = slices.Grow(edges, len(out))
+	for _, e := range out {
 		edges = append(edges, Edge{g.nodes[e.to].Node, e.link})
 	}
 	return edges
