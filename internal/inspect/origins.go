@@ -55,10 +55,17 @@ type origins struct {
 	doubtful map[fields.Node]bool
 	// edges remembers valueEdges, since many measures rest on the same ones.
 	edges map[fields.Node][]fields.Edge
+	// These are reused by each walk. sure holds the nodes reached, and whether some path to each has no ambiguous name.
+	sure  map[fields.Node]bool
+	queue []fields.Node
+	found []Origin
 }
 
 func traceOrigins(model *tabular.Model, graph *fields.Graph, queries *query.Document) *origins {
-	o := &origins{graph, map[fields.Node][]Origin{}, map[fields.Node]bool{}, map[fields.Node][]fields.Edge{}}
+	o := &origins{
+		graph: graph, loaded: map[fields.Node][]Origin{}, doubtful: map[fields.Node]bool{},
+		edges: map[fields.Node][]fields.Edge{}, sure: map[fields.Node]bool{},
+	}
 	for _, gap := range graph.Gaps {
 		o.doubtful[gap.Node] = o.doubtful[gap.Node] || gap.Open
 	}
@@ -95,11 +102,11 @@ func (o *origins) load(table *tabular.Table, result *query.Result) {
 
 // of returns nil if no origin was found and some may have been missed.
 func (o *origins) of(start fields.Node) *[]Origin {
-	found, doubt := []Origin{}, false
-	// sure holds the nodes reached, and whether some path to each has no ambiguous name.
-	sure := map[fields.Node]bool{start: true}
-	for queue := []fields.Node{start}; len(queue) > 0; queue = queue[1:] {
-		node := queue[0]
+	found, queue, sure, doubt := o.found[:0], append(o.queue[:0], start), o.sure, false
+	clear(sure)
+	sure[start] = true
+	for i := 0; i < len(queue); i++ {
+		node := queue[i]
 		doubt = doubt || o.doubtful[node]
 		for _, origin := range o.loaded[node] {
 			origin.Certain = origin.Certain && sure[node]
@@ -112,10 +119,11 @@ func (o *origins) of(start fields.Node) *[]Origin {
 			}
 		}
 	}
+	o.found, o.queue = found, queue
 	if doubt && len(found) == 0 {
 		return nil
 	}
-	return new(distinctOrigins(found))
+	return new(slices.Clone(distinctOrigins(found)))
 }
 
 // valueEdges leaves out sorting and formats, and a calculated table where its column's own making is known.
@@ -134,7 +142,7 @@ func (o *origins) valueEdges(node fields.Node) []fields.Edge {
 
 // distinctOrigins lists each origin once, as certain if any mention of it is.
 func distinctOrigins(found []Origin) []Origin {
-	at := make(map[Origin]int, len(found))
+	at := map[Origin]int{}
 	kept := found[:0]
 	for _, origin := range found {
 		key := origin

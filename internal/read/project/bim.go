@@ -36,7 +36,7 @@ func readBIM(d *tabular.ModelDefinition, data []byte, file string) error {
 	if failure != nil {
 		return failure
 	}
-	err := parseJSON(data, func(root jsondoc.Node) {
+	err := jsondoc.Visit(data, func(root jsondoc.Node) {
 		var models []jsondoc.Node
 		for _, document := range root.Elements() {
 			models = append(models, findModels(document)...)

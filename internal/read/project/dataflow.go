@@ -30,7 +30,7 @@ func (t *Tree) dataflow(item Item) *tabular.Dataflow {
 			d.Problems = append(d.Problems, tabular.Problem{Place: tabular.Place{File: item.main, Line: fault.Line}, Reason: fault.Reason})
 		}
 	default:
-		err = parseJSON(data, func(root jsondoc.Node) {
+		err = jsondoc.Visit(data, func(root jsondoc.Node) {
 			d.Name, d.Mashup = cmp.Or(root.First("name"), d.Name), root.Get("pbi:mashup").First("document")
 			for _, node := range root.List("entities") {
 				d.Entities = append(d.Entities, entity(node))

@@ -112,24 +112,5 @@ func (t *Tree) readJSON(name string, visit func(root jsondoc.Node)) error {
 	if err != nil {
 		return err
 	}
-	return parseJSON(data, visit)
-}
-
-// parseJSON visits the one value in some UTF-8.
-func parseJSON(data []byte, visit func(root jsondoc.Node)) error {
-	valid, err := jsondoc.Check(data)
-	if err != nil {
-		// Only Split can say where the fault is.
-		if placed := jsondoc.Split(bytes.NewReader(data), nil, func(jsondoc.Record) error { return nil }); placed != nil {
-			return placed
-		}
-		return err
-	}
-	doc, err := jsondoc.Parse(valid)
-	if err != nil {
-		return err
-	}
-	defer doc.Release()
-	visit(doc.Root())
-	return nil
+	return jsondoc.Visit(data, visit)
 }

@@ -50,7 +50,7 @@ func (t *Tree) readTMDL(d *tabular.ModelDefinition, item Item) {
 	var w bimWriter
 	w.object(&a.model, objectKind{})
 	d.Problems = slices.Concat(d.Problems, a.problems, w.problems)
-	err := parseJSON(w.json, func(root jsondoc.Node) { readModel(d, root, w.placeOf) })
+	err := jsondoc.Visit(w.json, func(root jsondoc.Node) { readModel(d, root, w.placeOf) })
 	if err != nil {
 		d.Problems = append(d.Problems, problem(item.Path, err))
 	}
