@@ -9,12 +9,16 @@ import (
 // Pair is one item in two versions. Where a version lacks it, that field is nil.
 type Pair[T any] struct{ Before, After *T }
 
-// Pairs matches items by id, then by path, then by name, and never chooses between
-// equals. If each version has only one item, those are a pair.
-func Pairs[T any](before, after []*T, identity func(*T) tabular.Identity) (pairs []Pair[T]) {
+// Pairs is PairsByIdentity, except that where each version has only one item, those are a pair.
+func Pairs[T any](before, after []*T, identity func(*T) tabular.Identity) []Pair[T] {
 	if len(before) == 1 && len(after) == 1 {
 		return []Pair[T]{{before[0], after[0]}}
 	}
+	return PairsByIdentity(before, after, identity)
+}
+
+// PairsByIdentity matches items by id, then by path, then by name, and never chooses between equals.
+func PairsByIdentity[T any](before, after []*T, identity func(*T) tabular.Identity) (pairs []Pair[T]) {
 	before, after = slices.Clone(before), slices.Clone(after)
 	for _, key := range []func(tabular.Identity) string{
 		func(i tabular.Identity) string { return i.ItemID },

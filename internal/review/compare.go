@@ -25,6 +25,9 @@ func (r *review) compare() error {
 	models := drift.Pairs(r.before.Models, r.after.Models, func(m *tabular.ModelDefinition) tabular.Identity { return m.Identity })
 	dataflows := drift.Pairs(r.before.Dataflows, r.after.Dataflows, func(d *tabular.Dataflow) tabular.Identity { return d.Identity })
 	reports := drift.PairReports(r.before.Reports, r.after.Reports)
+	if r.excerpts() && anyWhole(models) { // a stored model's only report need not be the project's
+		reports = drift.PairsByIdentity(r.before.Reports, r.after.Reports, func(r *tabular.Report) tabular.Identity { return r.Identity })
+	}
 	if r.excerpts() && !anyWhole(models) && !anyWhole(dataflows) && !anyWhole(reports) && len(r.before.AllProblems())+len(r.after.AllProblems()) == 0 {
 		return answer.Refuse("%s and %s have no model, report or dataflow in common; give the path of the one to compare", r.before.written, r.after.written)
 	}
