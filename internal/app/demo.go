@@ -14,6 +14,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/collect"
 	"github.com/headwater-bi/headwater/internal/config"
+	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/ingest"
 	"github.com/headwater-bi/headwater/internal/simulator"
 	"github.com/headwater-bi/headwater/internal/simulator/company"
@@ -65,14 +66,16 @@ func (a *App) fillDemo(ctx context.Context) (err error) {
 		return err
 	}
 	// The real service keeps 28 days, too few to show what months of history can tell.
-	cloud := simulator.New(company.Demo(now), simulator.Options{ActivityDays: company.HistoryDays + 1})
+	tenant := company.Demo(now)
+	opted := company.DemoOptedIn(tenant, 0)
+	cloud := simulator.New(tenant, simulator.Options{ActivityDays: company.HistoryDays + 1, MemberOf: opted})
 	listener, err := cloud.Listen(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, listener.Close()) }()
 	settings := a.Settings
-	settings.Network.APIURL = listener.URL
+	settings.Network.APIURL, settings.Network.FabricURL, settings.Collect.Definitions = listener.URL, listener.URL, opted
 	settings.Collect.Personal, settings.Collect.QuotaPercent, settings.Collect.PollInterval = true, 100, 10*time.Millisecond
 	result, err := collect.Run(ctx, a.store, collect.Request{
 		Settings: settings, Days: company.HistoryDays, Outside: collect.Outside{Tokens: demoTokens{cloud}},
@@ -83,7 +86,7 @@ func (a *App) fillDemo(ctx context.Context) (err error) {
 	return err
 }
 
-// importDemoHistory stores the earlier weekly scans that a count-down needs.
+// importDemoHistory stores the earlier weekly scans and definitions that a count-down and a history need.
 func (a *App) importDemoHistory(ctx context.Context, now time.Time) error {
 	for weeks := company.HistoryWeeks; weeks > 0; weeks-- {
 		tenant, at := company.DemoBefore(now, weeks)
@@ -94,8 +97,33 @@ func (a *App) importDemoHistory(ctx context.Context, now time.Time) error {
 		if _, err := a.Import(ctx, ingest.Request{Paths: []string{"-"}, Stdin: bytes.NewReader(scan), At: at, Full: true}); err != nil {
 			return err
 		}
+		for _, id := range company.DemoOptedIn(tenant, weeks) {
+			if err := a.importDemoDefinitions(ctx, tenant, tenant.Workspace(id), at); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
+}
+
+func (a *App) importDemoDefinitions(ctx context.Context, tenant *company.Tenant, w *company.Workspace, at time.Time) error {
+	put := func(item *company.Item, kind estate.Kind, files company.Files) error {
+		if files == nil || tenant.Encrypts(item) {
+			return nil
+		}
+		_, err := ingest.PutDefinition(ctx, a.store, a.Settings.Tenant, ingest.Definition{
+			ItemID: item.ID, Kind: kind, Files: ingest.DefinitionFiles(files), At: at, Origin: collect.DefinitionOrigin, DatedBy: ingest.DatedByService,
+		})
+		return err
+	}
+	var errs []error
+	for _, m := range w.Models {
+		errs = append(errs, put(&m.Item, estate.Model, m.Definition()))
+	}
+	for _, r := range w.Reports {
+		errs = append(errs, put(&r.Item, estate.Report, tenant.ReportDefinition(r)))
+	}
+	return errors.Join(errs...)
 }
 
 // demoTokens stands in for sign-in, which would need a certificate for its HTTPS.

@@ -13,7 +13,7 @@ import (
 )
 
 // GapStaleDefinition is reported for a definition that is older than its item's last known change.
-const GapStaleDefinition = "stale_definition"
+const GapStaleDefinition = ingest.GapStaleDefinition
 
 // Definition says which definition an item has. ItemID is the original's, for an app's copy.
 type Definition struct {

@@ -24,6 +24,7 @@ var connectionFlags = []settingFlag{
 	{name: "api-url", key: "network.api_url", usage: "`URL` of the API, scheme and host only; plain HTTP only on loopback"},
 	{name: "poll-interval", key: "collect.poll_interval", usage: "longest `pause` between asking whether a scan is ready (default 30s)"},
 	{name: "workspace", key: "collect.workspaces", usage: "only these workspace `ids`, separated by commas"},
+	{name: "definitions", key: "collect.definitions", usage: "fetch the definitions of models and reports in these workspace `ids`, or in all; needs a Contributor role"},
 	{name: "as-member", key: "collect.as_member", usage: "without an administrator's rights, read the workspaces that you belong to", isSwitch: true},
 }
 
@@ -48,7 +49,7 @@ func (o *override) Type() string {
 }
 
 func (o *override) Set(value string) error {
-	if o.key != "collect.parts" && o.key != "collect.workspaces" {
+	if o.key != "collect.parts" && o.key != "collect.workspaces" && o.key != "collect.definitions" {
 		o.values = nil
 	}
 	o.values = append(o.values, value)
@@ -99,7 +100,7 @@ Parts: ` + strings.Join(collect.Parts(), ", ") + ".",
 	s.addSettingFlags(command, connectionFlags)
 	s.addSettingFlags(command, collectFlags)
 	complete(command, "only", collect.Parts())
-	command.Flags().BoolVar(&request.Full, "full", false, "scan every workspace, changed or not")
+	command.Flags().BoolVar(&request.Full, "full", false, "scan every workspace and fetch every definition, changed or not")
 	command.Flags().IntVar(&request.Days, "days", 0, "read the activity of today and the `N`-1 days before it (default 28)")
 	command.RunE = s.runs(tabularFormats, func(ctx context.Context, _ []string) error {
 		if command.Flags().Changed("days") && request.Days == 0 {

@@ -33,7 +33,7 @@ func Parts() []string {
 	for _, e := range extras() {
 		names = append(names, e.name)
 	}
-	return names
+	return append(names, Definitions)
 }
 
 // Request says what one run should do.
@@ -78,11 +78,14 @@ type run struct {
 
 	mu     sync.Mutex
 	result Result
+	// waited is the time for which any call was held by a quota, counted up to waitedUntil.
+	waited      time.Duration
+	waitedUntil time.Time
 }
 
 // Run collects the parts that the settings name. A part that fails is reported
 // in the result and does not stop the others. Bad settings are an *answer.Refusal.
-func Run(ctx context.Context, s *store.Store, request Request) (_ Result, err error) {
+func Run(ctx context.Context, s *store.Store, request Request) (result Result, err error) {
 	if request.Watcher == nil {
 		request.Watcher = Unwatched{}
 	}
@@ -99,7 +102,12 @@ func Run(ctx context.Context, s *store.Store, request Request) (_ Result, err er
 		return Result{}, err
 	}
 	defer func() { err = errors.Join(err, r.state.Close()) }()
-	if r.client, err = link.client(r.state.Quotas, r.Watcher.Waiting); err != nil {
+	began, err := r.state.BeginRun(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { err = errors.Join(err, r.endRun(ctx, began, result, err)) }()
+	if r.client, err = link.client(r.state.Quotas, r.waiting); err != nil {
 		return Result{}, err
 	}
 	if err := r.checkIdentity(ctx, link); err != nil {
@@ -122,19 +130,19 @@ func (r *run) check() error {
 		if !slices.Contains(Parts(), settings.Parts[i]) {
 			return answer.Refuse("there is no part %q to collect; the parts are %s", part, strings.Join(Parts(), ", "))
 		}
-		if settings.AsMember && settings.Parts[i] != Inventory {
+		if settings.AsMember && settings.Parts[i] != Inventory && settings.Parts[i] != Definitions {
 			return answer.Refuse("collecting %s takes an administrator's rights; a member can collect only the inventory", part)
 		}
 	}
 	if r.Days < 0 || r.Days > mostDays {
 		return answer.Refuse("the number of days must be from 1 to %d; the service keeps %d", mostDays, estate.ServiceKeepsDays)
 	}
-	return nil
+	return r.checkDefinitions()
 }
 
 func (r *run) wants(part string) bool {
-	if r.Settings.Collect.AsMember {
-		return part == Inventory
+	if r.Settings.Collect.AsMember && part != Inventory && part != Definitions {
+		return false
 	}
 	return len(r.Settings.Collect.Parts) == 0 || r.named(part)
 }
@@ -150,9 +158,10 @@ func (r *run) collect(ctx context.Context) {
 		group.Go(func() { r.record(r.activity(ctx)) })
 	}
 	switch {
+	case !r.wants(Inventory):
 	case r.Settings.Collect.AsMember:
 		r.record(r.memberInventory(ctx))
-	case r.wants(Inventory):
+	default:
 		r.record(r.inventory(ctx))
 	}
 	for _, e := range extras() {
@@ -161,6 +170,10 @@ func (r *run) collect(ctx context.Context) {
 		}
 	}
 	group.Wait()
+	// These come last, since the scans and the activity log say which items have changed.
+	if r.wants(Definitions) && len(r.Settings.Collect.Definitions) > 0 {
+		r.record(r.definitions(ctx))
+	}
 }
 
 func (r *run) record(row Row) {
@@ -216,15 +229,4 @@ func (r *run) finish() Result {
 	r.result.AsOf, r.result.Gaps = answer.Time(time.Now().Truncate(time.Millisecond)), answer.SortGaps(r.result.Gaps)
 	r.result.Summary = summarise(r.result.Rows)
 	return r.result
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

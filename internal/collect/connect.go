@@ -50,6 +50,11 @@ func (c *connection) prepare() (err error) {
 			return err
 		}
 	}
+	if network.FabricURL != "" {
+		if c.cloud, err = c.cloud.WithFabricURL(network.FabricURL); err != nil {
+			return err
+		}
+	}
 	if network.Authority != "" {
 		c.cloud.Authority = network.Authority
 	}
@@ -101,7 +106,7 @@ func (c *connection) claims(ctx context.Context) (signin.Claims, error) {
 		if !ok || !failure.Temporary || attempt == attempts {
 			return signin.Claims{}, err
 		}
-		if err := sleep(ctx, max(failure.RetryAfter, time.Duration(attempt)*time.Second)); err != nil {
+		if err := microsoft.Sleep(ctx, max(failure.RetryAfter, time.Duration(attempt)*time.Second)); err != nil {
 			return signin.Claims{}, err
 		}
 	}

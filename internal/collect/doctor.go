@@ -77,6 +77,7 @@ func Diagnose(ctx context.Context, s *store.Store, request Request) (Diagnosis, 
 	d.note("Store", CheckOK, s.Place()+" can be written", "")
 	if d.signIn(ctx, quotas) {
 		d.checkServices(ctx)
+		d.checkDefinitionRights(ctx)
 	}
 	d.diagnosis.AsOf = answer.Time(time.Now().Truncate(time.Second))
 	return d.diagnosis, ctx.Err()

@@ -158,7 +158,7 @@ func (r *run) await(ctx context.Context, scanID string) error {
 	longest := r.Settings.Collect.PollInterval
 	deadline := time.Now().Add(scanDeadline)
 	for pause := min(longest, time.Second); ; pause = min(longest, pause*2) {
-		if err := sleep(ctx, pause); err != nil {
+		if err := microsoft.Sleep(ctx, pause); err != nil {
 			return err
 		}
 		status, err := r.api.ScanStatus(ctx, scanID)

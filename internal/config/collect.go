@@ -19,6 +19,8 @@ type Network struct {
 	// APIURL and Authority replace the cloud's own hosts.
 	APIURL    string `yaml:"api_url"`
 	Authority string `yaml:"authority"`
+	// FabricURL is for a cloud in which the address of Fabric's API is not known.
+	FabricURL string `yaml:"fabric_url"`
 	Proxy     string `yaml:"proxy"`
 	CAFile    string `yaml:"ca_file" path:"true"`
 	// Timeout is the longest silence from a service before a call is tried again.
@@ -32,6 +34,8 @@ type Collect struct {
 	// Workspaces limits the inventory to these ids.
 	Workspaces []string `yaml:"workspaces"`
 	Personal   bool     `yaml:"personal"`
+	// Definitions holds the ids of the workspaces whose models and reports are fetched whole, or "all".
+	Definitions []string `yaml:"definitions"`
 	// AsMember reads the workspaces that the caller belongs to, for someone who is not an administrator.
 	AsMember bool `yaml:"as_member"`
 	// QuotaPercent is our share of each of the tenant's API quotas.

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/tabular"
 )
 
 // How a definition got its date, besides the ways that a snapshot can.
@@ -20,11 +22,10 @@ const (
 	DatedByFileTime = "file time"
 )
 
-// Definition is the files of one model or report, as they were at one time.
+// Definition is the files of one model, report or dataflow, as they were at one time.
 type Definition struct {
 	ItemID string
-	// Kind is estate.Model or estate.Report.
-	Kind estate.Kind
+	Kind   estate.Kind
 	// Files holds the item's files by path, such as "model.bim", "definition/tables/Sales.tmdl" or "report.json".
 	Files DefinitionFiles
 	At    time.Time
@@ -33,19 +34,26 @@ type Definition struct {
 }
 
 // PutDefinition stores a definition, and reports whether it differs from the one held for that time.
+// Files of which nothing can be read are an *answer.Refusal.
 func PutDefinition(ctx context.Context, s *store.Store, tenant string, d Definition) (changed bool, err error) {
 	if d.At.IsZero() || d.ItemID == "" {
 		return false, fmt.Errorf("cannot store a definition of the item %q at %s", d.ItemID, d.At)
 	}
+	if d.Kind == estate.Dataflow {
+		return putDataflow(ctx, s, tenant, d)
+	}
 	ready, err := readyDefinition(d.Kind, d.Files)
 	if err != nil {
-		return false, err
+		return false, &answer.Refusal{Reason: err}
 	}
 	return ready.put(ctx, s, tenant, d)
 }
 
 // packedDefinition is a definition that has been parsed and compressed.
-type packedDefinition struct{ store.Definition }
+type packedDefinition struct {
+	store.Definition
+	problems []tabular.Problem
+}
 
 func readyDefinition(kind estate.Kind, files DefinitionFiles) (packedDefinition, error) {
 	files = files.kept()
@@ -60,7 +68,7 @@ func readyDefinition(kind estate.Kind, files DefinitionFiles) (packedDefinition,
 	}
 	archive, err := files.zip()
 	d.Files = store.Pack(archive)
-	return packedDefinition{d}, err
+	return packedDefinition{d, parsed.Problems()}, err
 }
 
 func (p packedDefinition) put(ctx context.Context, s *store.Store, tenant string, d Definition) (changed bool, err error) {

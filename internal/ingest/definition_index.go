@@ -36,6 +36,14 @@ func (p Parsed) Identity() tabular.Identity {
 	return p.Report.Identity
 }
 
+// Format names the kind of files, such as "tmdl" or "pbir".
+func (p Parsed) Format() string {
+	if p.Model != nil {
+		return p.Model.Format
+	}
+	return p.Report.Format
+}
+
 // Problems are the parts that could not be read.
 func (p Parsed) Problems() []tabular.Problem {
 	if p.Model != nil {

@@ -18,6 +18,8 @@ type Held struct {
 	Parsed
 	// Outdated completes "… is stale: ". It is empty unless the item is known to have changed since.
 	Outdated string
+	// onlyOlder says that nothing but its date speaks against it.
+	onlyOlder bool
 }
 
 // HeldDefinitions returns the definitions of those items that have one, by item id, each judged against what else is known.
@@ -53,17 +55,22 @@ func HeldDefinitions(ctx context.Context, view *store.View, items []*store.Item)
 		if err != nil {
 			return nil, err
 		}
-		h.Outdated = cmp.Or(mismatch, h.before("modified", item.Modified), h.before("edited or published", edits[item.ID]))
+		h.Outdated = cmp.Or(mismatch, OlderThan(h.Observed, "modified", item.Modified), OlderThan(h.Observed, "edited or published", edits[item.ID]))
+		h.onlyOlder = mismatch == ""
 		held[item.ID] = h
 	}
 	return held, nil
 }
 
-func (h Held) before(what string, change time.Time) string {
-	if !change.After(h.Observed) {
+// Rescanned reports whether what scans say of the item has changed since the definition was last seen.
+func (h Held) Rescanned(item *store.Item) bool { return h.Basis != basisOf(item) }
+
+// OlderThan says that a definition's date is before a change to its item, or gives "" if it is not.
+func OlderThan(date time.Time, what string, change time.Time) string {
+	if !change.After(date) {
 		return ""
 	}
-	return fmt.Sprintf("it dates from %s, and the item was %s at %s", answer.Time(h.Observed).Short(), what, answer.Time(change).Short())
+	return fmt.Sprintf("it dates from %s, and the item was %s at %s", answer.Time(date).Short(), what, answer.Time(change).Short())
 }
 
 // mismatch says how the definition disagrees with the scan.

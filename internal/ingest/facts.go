@@ -16,8 +16,10 @@ import (
 // factImport holds saved admin replies until all of an import's input is known to be good.
 type factImport struct {
 	// item says what the replies that carry no id are about.
-	item    string
-	batches []savedBatch
+	item string
+	// itemShared says that there are definitions, which it may be meant for instead.
+	itemShared bool
+	batches    []savedBatch
 	// mute are the files whose list is empty and of no known kind.
 	mute []files.File
 	gaps []answer.Gap
@@ -29,7 +31,8 @@ type savedBatch struct {
 	file files.File
 }
 
-func (b savedBatch) anonymous() bool { return b.Stream.PerItem() && b.Subject == "" }
+func (b savedBatch) perItem() bool   { return b.Stream.PerItem() }
+func (b savedBatch) anonymous() bool { return b.perItem() && b.Subject == "" }
 
 func newFactImport(item string) *factImport { return &factImport{item: strings.TrimSpace(item)} }
 
@@ -94,8 +97,8 @@ func (f *factImport) leaveOut(file files.File, reason string) error {
 
 // checkItem makes sure that the one item given can be what every reply without an id is about.
 func (f *factImport) checkItem() error {
-	if !slices.ContainsFunc(f.batches, func(b savedBatch) bool { return b.Stream.PerItem() }) {
-		return answer.Refuse("--item is for a dataflow export, an app's users or an item's subscriptions, and none was found")
+	if !f.itemShared && !slices.ContainsFunc(f.batches, savedBatch.perItem) {
+		return answer.Refuse("--item is for a dataflow export, an app's users, an item's subscriptions or a definition, and none was found")
 	}
 	var first savedBatch
 	definitions := 0

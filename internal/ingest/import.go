@@ -32,8 +32,10 @@ type Request struct {
 	At time.Time
 	// Full says that each snapshot's workspaces are the whole tenant.
 	Full bool
-	// Item says what the admin replies that carry no id are about.
+	// Item says what a definition, or the admin replies that carry no id, are about.
 	Item string
+	// Workspace is the id or name of the one in which definitions are to find their items.
+	Workspace string
 	// DateOrder is for the dates in activity files that read both ways.
 	DateOrder text.DateOrder
 	Privacy   config.Privacy
@@ -56,7 +58,7 @@ func (Unwatched) Progress(string, int64, int64) {}
 // Warn implements Watcher.
 func (Unwatched) Warn(string) {}
 
-// Import reads scan results, activity files, admin replies and feedback into the store. Bad input is an *answer.Refusal.
+// Import reads scan results, activity files, admin replies, feedback and definitions into the store. Bad input is an *answer.Refusal.
 func Import(ctx context.Context, s *store.Store, r Request) (result Result, err error) {
 	if r.Watcher == nil {
 		r.Watcher = Unwatched{}
@@ -71,6 +73,7 @@ func Import(ctx context.Context, s *store.Store, r Request) (result Result, err 
 	}
 	defer func() { err = errors.Join(err, intake.Close(ctx)) }()
 	run := &importRun{Request: r, store: s, stager: newStager(ctx, intake), facts: newFactImport(r.Item), feedback: &feedbackImport{order: r.DateOrder}}
+	run.definitions = newDefinitionImport(r.At)
 	defer run.discard()
 	if err := run.stage(ctx, found); err != nil {
 		return result, err
@@ -108,6 +111,14 @@ func (r *importRun) commit(ctx context.Context, steps []*step) error {
 	if err := r.commitFeedback(ctx); err != nil {
 		return err
 	}
+	if err := r.commitEvents(); err != nil {
+		return err
+	}
+	return r.commitDefinitions(ctx)
+}
+
+func (r *importRun) commitEvents() error {
+	summary := &r.result.Summary
 	if r.events == nil {
 		return nil
 	}
@@ -148,22 +159,29 @@ func refuseFileError(err error) error {
 
 type importRun struct {
 	Request
-	store    *store.Store
-	stager   *stager
-	inputs   []*input
-	scans    []*input
-	facts    *factImport
-	feedback *feedbackImport
+	store       *store.Store
+	stager      *stager
+	inputs      []*input
+	scans       []*input
+	facts       *factImport
+	feedback    *feedbackImport
+	definitions *definitionImport
 	// events is nil until an activity file is met.
 	events *eventImport
 	result Result
 }
 
 func (r *importRun) stage(ctx context.Context, found *files.Set) error {
-	readErr := found.Walk(func(file files.File) error {
-		file.Reader = watched{file.Reader, found, r.Watcher}
-		return r.stageFile(ctx, file)
-	})
+	readErr := r.definitions.stageRoots(ctx, found)
+	if readErr == nil {
+		readErr = found.Walk(func(file files.File) error {
+			if claimed, err := r.definitions.stagePackage(ctx, file); claimed || err != nil {
+				return err
+			}
+			file.Reader = watched{file.Reader, found, r.Watcher}
+			return r.stageFile(ctx, file)
+		})
+	}
 	if err := r.stager.finish(); err != nil {
 		return fmt.Errorf("the import stopped, and the last snapshot is unchanged: %w", err)
 	}
@@ -173,8 +191,12 @@ func (r *importRun) stage(ctx context.Context, found *files.Set) error {
 	for _, path := range found.Ignored {
 		r.skipFile(path, "it is not a file that can be read")
 	}
+	r.result.Summary.Files -= r.definitions.adoptExports(r.facts)
 	if err := r.sort(); err != nil {
 		return err
+	}
+	if r.facts.itemShared = len(r.definitions.found) > 0; r.Workspace != "" && !r.facts.itemShared {
+		return answer.Refuse("--workspace says where definitions belong, and none was found")
 	}
 	if err := r.facts.check(); err != nil || r.events == nil {
 		return err
@@ -201,6 +223,8 @@ func (r *importRun) stageFile(ctx context.Context, file files.File) (err error) 
 		return r.feedback.stage(file)
 	case r.facts.claims(head):
 		return r.stageFacts(file)
+	case definitionEnding(head) != "":
+		return r.definitions.stageStream(ctx, file, definitionEnding(head))
 	}
 	in := &input{File: file}
 	r.inputs = append(r.inputs, in)
@@ -256,13 +280,16 @@ func (r *importRun) sort() error {
 		}
 	}
 	summary := &r.result.Summary
-	if summary.Files, summary.scanFiles = summary.Files+len(r.scans), len(r.scans); summary.Files == 0 {
-		return answer.Refuse("found no scan result in %s, nor any activity file or admin reply", answer.List(r.Paths))
+	if summary.Files, summary.scanFiles = summary.Files+len(r.scans), len(r.scans); summary.Files == 0 && len(r.definitions.found) == 0 {
+		return answer.Refuse("found no scan result in %s, nor any activity file, admin reply or definition", answer.List(r.Paths))
 	}
 	return nil
 }
 
 func (r *importRun) skipFile(path, reason string) {
+	if r.definitions.isBeside(path) {
+		return
+	}
 	r.Watcher.Warn(fmt.Sprintf("skipped %s: %s", path, reason))
 	r.result.Summary.SkippedFiles++
 	r.result.Gaps = append(r.result.Gaps, answer.Gap{Kind: GapSkippedFile, Reason: fmt.Sprintf("Skipped %s: %s.", path, reason)})

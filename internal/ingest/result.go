@@ -20,6 +20,9 @@ type Summary struct {
 	Activity *ActivitySummary `json:"activity,omitempty"`
 	Admin    []FactRow        `json:"admin,omitempty"`
 	Feedback *FeedbackSummary `json:"feedback,omitempty"`
+	// Definitions lists those found, and Unattached counts the ones that were not stored whole.
+	Definitions []Attachment `json:"definitions,omitempty"`
+	Unattached  int          `json:"unattached,omitzero"`
 
 	scanFiles int
 }
@@ -71,6 +74,7 @@ func (s Summary) Narrate() (lines []string) {
 	for _, row := range s.Admin {
 		lines = append(lines, fmt.Sprintf("Read %s of %s: %s.", answer.Count(row.Entries, "entry"), row.Stream.Noun(), row.Outcome))
 	}
+	lines = append(lines, narrateAttachments(s.Definitions)...)
 	if s.SkippedRecords > 0 && len(lines) > 0 {
 		lines[len(lines)-1] += fmt.Sprintf(" %s could not be read.", answer.Count(s.SkippedRecords, "record"))
 	}

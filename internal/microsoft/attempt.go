@@ -24,7 +24,7 @@ var (
 )
 
 // attempt sends the call once and judges the outcome.
-func (e *exchange) attempt(ctx context.Context, token string) ([]byte, *fault) {
+func (e *exchange) attempt(ctx context.Context, token string) (reply, *fault) {
 	r, err := e.send(ctx, token)
 	var f *fault
 	switch {
@@ -32,6 +32,10 @@ func (e *exchange) attempt(ctx context.Context, token string) ([]byte, *fault) {
 		f = faultOf(r) // The status says enough even if the body was cut off.
 	case err != nil:
 		f = brokenConnection(err)
+	case e.call.longRunning && r.status == http.StatusAccepted:
+		if r.operationID() == "" {
+			f = unusable(r, errors.New("it names no operation"))
+		}
 	default:
 		if err := e.call.Check(r.body); err != nil {
 			f = unusable(r, err)
@@ -39,9 +43,9 @@ func (e *exchange) attempt(ctx context.Context, token string) ([]byte, *fault) {
 	}
 	if f != nil {
 		f.hide(token)
-		return nil, f
+		return reply{}, f
 	}
-	return r.body, nil
+	return r, nil
 }
 
 func brokenConnection(err error) *fault {

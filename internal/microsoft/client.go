@@ -117,10 +117,13 @@ type Call struct {
 	// Check is required, and parses a successful reply. If it fails, as it must for broken JSON
 	// or a message in place of the data, the call is tried again.
 	Check func(body []byte) error
+
+	// longRunning lets the reply be a 202 that names an operation.
+	longRunning bool
 }
 
 func (c Call) method() string {
-	if c.Body != nil {
+	if c.Body != nil || c.longRunning {
 		return http.MethodPost
 	}
 	return http.MethodGet
@@ -132,16 +135,21 @@ func (c Call) String() string { return c.method() + " " + c.Path }
 //
 // It fails with an *Error, a *QuotaError, a *SignInError, ErrNoService, or the error of ctx or the Ledger.
 func (c *Client) Do(ctx context.Context, call Call) ([]byte, error) {
+	r, err := c.do(ctx, call)
+	return r.body, err
+}
+
+func (c *Client) do(ctx context.Context, call Call) (reply, error) {
 	service := c.opts.Cloud.service(call.API)
 	if service.URL == "" {
-		return nil, fmt.Errorf("%s: %w", call, ErrNoService)
+		return reply{}, fmt.Errorf("%s: %w", call, ErrNoService)
 	}
 	if !isPlainPath(call.Path) {
-		return nil, fmt.Errorf("%s: the path holds an empty or unusable id", call)
+		return reply{}, fmt.Errorf("%s: the path holds an empty or unusable id", call)
 	}
 	meter, err := c.pacer.meter(ctx, call.Quota)
 	if err != nil {
-		return nil, err
+		return reply{}, err
 	}
 	e := exchange{Client: c, call: call, service: service, meter: meter}
 	return e.run(ctx)

@@ -1,6 +1,7 @@
 package microsoft
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -61,6 +62,13 @@ func (c Cloud) WithAPIURL(address string) (Cloud, error) {
 		}
 	}
 	return c, nil
+}
+
+// WithFabricURL gives Fabric an address. Where its own scope is not known it is sent Power BI's tokens, which it accepts.
+func (c Cloud) WithFabricURL(address string) (Cloud, error) {
+	base, err := BaseURL(address)
+	c.Fabric = Service{base, cmp.Or(c.Fabric.Scope, c.PowerBI.Scope)}
+	return c, err
 }
 
 // BaseURL checks that address is only a scheme and host, and safe to send a

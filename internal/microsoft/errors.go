@@ -17,6 +17,8 @@ var (
 	ErrTokenExpired = errors.New("the access token has expired and no valid one can be had; if it came from PBI_TOKEN, supply a new one or choose a sign-in method that renews itself")
 	// ErrUnavailable is a fault that usually passes, but outlasted every attempt.
 	ErrUnavailable = errors.New("gave up after repeated failures")
+	// ErrProtectedLabel is the refusal to give out an item that a sensitivity label encrypts.
+	ErrProtectedLabel = errors.New("a sensitivity label encrypts it")
 	// ErrNotFound is a 404 or 410.
 	ErrNotFound = errors.New("not found")
 )

@@ -33,22 +33,23 @@ type exchange struct {
 	waited        time.Duration // for quota and throttles
 }
 
-func (e *exchange) run(ctx context.Context) ([]byte, error) {
+func (e *exchange) run(ctx context.Context) (reply, error) {
 	for {
 		token, err := e.admit(ctx)
 		if err != nil {
-			return nil, err
+			return reply{}, err
 		}
-		body, f := e.attempt(ctx, token)
+		r, f := e.attempt(ctx, token)
 		if f == nil {
 			e.successes.Add(1)
-			return withoutToken(body, token), nil
+			r.body = withoutToken(r.body, token)
+			return r, nil
 		}
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return reply{}, err
 		}
 		if err := e.prepareRetry(ctx, f, token); err != nil {
-			return nil, err
+			return reply{}, err
 		}
 	}
 }
@@ -123,7 +124,7 @@ func (e *exchange) prepareRetry(ctx context.Context, f *fault, token string) err
 		}
 		return e.pause(ctx, f)
 	default:
-		return f.report(e.call, nil)
+		return f.report(e.call, verdictOn(f.code))
 	}
 }
 

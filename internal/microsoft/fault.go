@@ -37,11 +37,13 @@ type fault struct {
 func faultOf(r reply) *fault {
 	f := &fault{status: r.status, requestID: cmp.Or(r.header.Get("RequestId"), r.header.Get("Request-Id"))}
 	f.code, f.message = readError(r.body)
-	f.code = cmp.Or(f.code, r.header.Get("X-PowerBI-Error-Info"))
+	f.code = cmp.Or(f.code, r.header.Get("X-PowerBI-Error-Info"), r.header.Get("X-Ms-Public-Api-Error-Code"))
 	f.retryAfter = cmp.Or(RetryAfter(r.header), delayIn(f.message))
 	switch {
 	case r.status == http.StatusTooManyRequests:
 		f.kind = throttled
+	case verdictOn(f.code) != nil:
+		f.kind = final
 	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden:
 		f.kind = denied
 		said := strings.ToLower(f.code + f.message + r.header.Get("WWW-Authenticate"))
@@ -57,6 +59,17 @@ func faultOf(r reply) *fault {
 		}
 	}
 	return f
+}
+
+// verdictOn knows Fabric's codes for refusals that a new token would not cure.
+func verdictOn(code string) error {
+	switch strings.ToLower(code) {
+	case "itemhasprotectedlabel":
+		return ErrProtectedLabel
+	case "insufficientprivileges", "insufficientscopes":
+		return ErrNotAuthorized
+	}
+	return nil
 }
 
 // unusable reads a reply that claims success but failed its check. It may be a throttle in disguise.

@@ -22,6 +22,9 @@ type Limit struct {
 	Per   time.Duration
 }
 
+// Share gives the calls that a part of the limit allows, which is at least one.
+func (l Limit) Share(part float64) int { return max(int(float64(l.Calls)*part+1e-9), 1) }
+
 // Ledger keeps one tenant's quota counters between runs. It must be safe for concurrent use.
 type Ledger interface {
 	// Load returns the times of calls since a moment, in any order, and the
@@ -59,7 +62,7 @@ func (p *pacer) meter(ctx context.Context, q Quota) (*meter, error) {
 	m := &meter{name: q.Name, ledger: p.ledger}
 	for _, l := range q.Limits {
 		// The service counts a call when it arrives, a little after we do, so our window is a little longer.
-		ours := Limit{Calls: max(int(float64(l.Calls)*p.share+1e-9), 1), Per: l.Per + l.Per/200 + 2*time.Second}
+		ours := Limit{Calls: l.Share(p.share), Per: l.Per + l.Per/200 + 2*time.Second}
 		m.limits, m.memory = append(m.limits, ours), max(m.memory, ours.Per)
 	}
 	if err := m.load(ctx); err != nil {

@@ -23,16 +23,16 @@ func (c *Client) DoUnrepeated(ctx context.Context, call Call) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		body, f := e.attempt(ctx, token)
+		r, f := e.attempt(ctx, token)
 		switch {
 		case f == nil:
-			return withoutToken(body, token), nil
+			return withoutToken(r.body, token), nil
 		case f.kind == throttled, f.retryAfter > 0:
 			return nil, &QuotaError{Wait{call.Quota.Name, Throttled, time.Now().Add(max(f.retryAfter, time.Second))}}
 		case f.kind == passing:
 			return nil, f.report(call, ErrUnavailable)
 		case f.kind == final:
-			return nil, f.report(call, nil)
+			return nil, f.report(call, verdictOn(f.code))
 		case renewed || !c.opts.Tokens.Discard(e.service.Scope, token):
 			return nil, f.report(call, ErrNotAuthorized)
 		}

@@ -28,7 +28,12 @@ func (c *Client) wait(ctx context.Context, w Wait) error {
 	if c.opts.OnWait != nil {
 		c.opts.OnWait(w)
 	}
-	timer := time.NewTimer(time.Until(w.Until))
+	return Sleep(ctx, time.Until(w.Until))
+}
+
+// Sleep waits for a time, or until the context ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {
 	case <-timer.C:

@@ -1,8 +1,8 @@
 package simulator
 
 import (
+	"errors"
 	"slices"
-	"strings"
 
 	"github.com/headwater-bi/headwater/internal/simulator/company"
 )
@@ -55,6 +55,9 @@ func (s *Server) exportDataflow(c *call) reply {
 	if d == nil {
 		return c.notFound()
 	}
+	if d.Gen2 {
+		return c.invalid(errors.New("only getDefinition gives this dataflow"))
+	}
 	out := definitionJSON{
 		Name: d.Name, Description: d.Description, Version: "1.0", Culture: "en-GB", Modified: company.Zoned(d.Modified),
 		Mashup: mashupJSON{Queries: map[string]queryJSON{}, Document: d.Document()}, Entities: mapped(d.Entities, entityOf),
@@ -74,8 +77,6 @@ func entityOf(e company.Entity) entityJSON {
 		return entityJSON{Type: "ReferenceEntity", Name: e.Name, Source: e.Name, ModelID: link.WorkspaceID + "/" + link.ID}
 	}
 	return entityJSON{Type: "LocalEntity", Name: e.Name, Attributes: mapped(e.Columns, func(c company.Column) attributeJSON {
-		// Dataflows write the types of models in lower camel case.
-		first := min(1, len(c.Type))
-		return attributeJSON{c.Name, strings.ToLower(c.Type[:first]) + c.Type[first:]}
+		return attributeJSON{c.Name, company.LowerFirst(c.Type)}
 	})}
 }

@@ -10,6 +10,8 @@ import (
 type Options struct {
 	// ScanDuration is how long a scan runs and holds one of the 16 slots.
 	ScanDuration time.Duration
+	// DefinitionDuration makes getDefinition a long-running operation that takes so long.
+	DefinitionDuration time.Duration
 	// ChangeLag is how long a change takes to show among the modified workspaces.
 	ChangeLag time.Duration
 	// TokenLifetime defaults to an hour.
@@ -48,7 +50,7 @@ type Options struct {
 	NoLabelPermission bool
 	// NotAdmin bars every caller from admin calls.
 	NotAdmin bool
-	// MemberOf lists the ids of the workspaces that the calls under /groups can see.
+	// MemberOf lists the ids of the workspaces that the calls under /groups and getDefinition can see.
 	MemberOf []string
 
 	// Faults are injected from the start.

@@ -48,6 +48,12 @@ const (
 	OpDatasetDataflows Operation = "groups/{}/datasets/upstreamDataflows"
 	OpDataflowUpstream Operation = "groups/{}/dataflows/{}/upstreamDataflows"
 
+	OpModelDefinition  Operation = "workspaces/{}/semanticModels/{}/getDefinition"
+	OpReportDefinition Operation = "workspaces/{}/reports/{}/getDefinition"
+	OpItemDefinition   Operation = "workspaces/{}/items/{}/getDefinition"
+	OpOperationState   Operation = "operations/{}"
+	OpOperationResult  Operation = "operations/{}/result"
+
 	OpTenantSettings Operation = "admin/tenantsettings"
 	OpLabels         Operation = "v1.0/security/dataSecurityAndGovernance/sensitivityLabels"
 	OpLabelsBeta     Operation = "beta/security/informationProtection/sensitivityLabels"
@@ -120,6 +126,11 @@ func (s *Server) routeTable() []route {
 		get(OpDataflowUpstream, s.asMember(dataflowUpstream)),
 
 		at(fabric, OpTenantSettings, http.MethodGet, "/v1/"+string(OpTenantSettings), s.tenantSettings, perMinute(25)),
+		at(fabric, OpModelDefinition, http.MethodPost, "/v1/"+string(OpModelDefinition), s.asMember(s.modelDefinition)),
+		at(fabric, OpReportDefinition, http.MethodPost, "/v1/"+string(OpReportDefinition), s.asMember(s.reportDefinition)),
+		at(fabric, OpItemDefinition, http.MethodPost, "/v1/"+string(OpItemDefinition), s.asMember(s.itemDefinition)),
+		at(fabric, OpOperationState, http.MethodGet, "/v1/"+string(OpOperationState), s.inOperation(operationState)),
+		at(fabric, OpOperationResult, http.MethodGet, "/v1/"+string(OpOperationResult), s.inOperation(operationResult)),
 		at(graph, OpLabels, http.MethodGet, "/"+string(OpLabels), s.labels),
 		at(graph, OpLabelsBeta, http.MethodGet, "/"+string(OpLabelsBeta), s.betaLabels),
 

@@ -32,13 +32,15 @@ type Server struct {
 	options Options
 	routes  []route
 
-	mu       sync.Mutex
-	tenant   *company.Tenant
-	counts   map[Operation]int
-	quotas   []*quota
-	faults   []*armedFault
-	scans    scans
-	signIn   signIn
+	mu     sync.Mutex
+	tenant *company.Tenant
+	counts map[Operation]int
+	quotas []*quota
+	faults []*armedFault
+	scans  scans
+	signIn signIn
+	// pending holds the long-running operations, by id.
+	pending  map[string]pending
 	activity map[time.Time][]company.Event
 	// heldUntil is when an injected Retry-After ends.
 	heldUntil map[Operation]time.Time
@@ -65,7 +67,7 @@ func New(tenant *company.Tenant, options Options) *Server {
 	s := &Server{
 		options: options.withDefaults(), tenant: tenant,
 		counts: map[Operation]int{}, activity: map[time.Time][]company.Event{}, heldUntil: map[Operation]time.Time{},
-		scans: newScans(), signIn: newSignIn(),
+		scans: newScans(), signIn: newSignIn(), pending: map[string]pending{},
 	}
 	s.routes = s.routeTable()
 	for _, r := range s.routes {

@@ -137,7 +137,8 @@ func (v *View) DefinitionHistory(ctx context.Context, itemIDs []string) (map[str
 	history := map[string][]DefinitionVersion{}
 	err := v.store.eachOf(ctx, func(rows *sql.Rows) error {
 		d, err := scanDefinition(rows.Scan)
-		d.Observed = v.sighting(factVersion{first: toMillis(d.Since), last: toMillis(d.Observed)})
+		// Content that was seen both before and after the view's time was current then.
+		d.Observed = fromMillis(min(toMillis(d.Observed), v.deadline()))
 		history[d.ItemID] = append(history[d.ItemID], d)
 		return err
 	}, `SELECT `+definitionColumns+` FROM definitions WHERE item_id IN ? AND tenant = ? AND first_seen <= ? ORDER BY item_id, first_seen`,

@@ -36,7 +36,7 @@ func (c *Client) Activity(ctx context.Context, from, to time.Time, resume string
 			yield(ActivityPage{}, err)
 			return
 		}
-		call := endpoint(hourly("activity pages", 200), "/admin/activityevents")
+		call := endpoint(activityPages, "/admin/activityevents")
 		call.Query = query
 		continued := resume != ""
 		for p, err := range c.follow(ctx, call, resume, readActivityPage) {

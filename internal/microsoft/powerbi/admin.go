@@ -9,78 +9,72 @@ import (
 	"github.com/headwater-bi/headwater/internal/microsoft"
 )
 
-const (
-	// largestPage is the most that $top may ask for.
-	largestPage = 5000
-	// adminCalls is the hourly quota of most admin endpoints.
-	adminCalls = 200
-)
+// largestPage is the most that $top may ask for.
+const largestPage = 5000
 
 // AdminGroups lists every workspace, deleted ones included.
 func (c *Client) AdminGroups(ctx context.Context) Pages {
-	return c.bySkip(ctx, endpoint(perMinute(hourly("workspace listings", 50), 15), "/admin/groups"), largestPage, "")
+	return c.bySkip(ctx, endpoint(workspaceListings, "/admin/groups"), largestPage, "")
 }
 
 // AdminDatasets lists every semantic model, with whether it needs an on-premises gateway.
 func (c *Client) AdminDatasets(ctx context.Context) Pages {
-	return c.bySkip(ctx, endpoint(perMinute(hourly("model listings", 50), 5), "/admin/datasets"), largestPage, "")
+	return c.bySkip(ctx, endpoint(modelListings, "/admin/datasets"), largestPage, "")
 }
 
 // Refreshables lists models with their last refresh, schedule, capacity and workspace.
 func (c *Client) Refreshables(ctx context.Context) Pages {
-	return c.bySkip(ctx, endpoint(hourly("refresh listings", adminCalls), "/admin/capacities/refreshables"), 1000, "capacity,group")
+	return c.bySkip(ctx, endpoint(refreshListings, "/admin/capacities/refreshables"), 1000, "capacity,group")
 }
 
 // Apps lists every app.
 func (c *Client) Apps(ctx context.Context) Pages {
-	return c.bySkip(ctx, endpoint(hourly("app listings", adminCalls), "/admin/apps"), largestPage, "")
+	return c.bySkip(ctx, endpoint(appListings, "/admin/apps"), largestPage, "")
 }
 
 // AppUsers lists who may open an app.
 func (c *Client) AppUsers(ctx context.Context, appID string) Pages {
-	return c.byToken(ctx, endpoint(hourly("app user listings", adminCalls), "/admin/apps/{}/users", appID))
+	return c.byToken(ctx, endpoint(appUserListings, "/admin/apps/{}/users", appID))
 }
 
 // ReportSubscriptions lists the subscriptions to a report.
 func (c *Client) ReportSubscriptions(ctx context.Context, reportID string) Pages {
-	return c.byToken(ctx, endpoint(hourly("report subscription listings", adminCalls), "/admin/reports/{}/subscriptions", reportID))
+	return c.byToken(ctx, endpoint(reportSubscriptionListings, "/admin/reports/{}/subscriptions", reportID))
 }
 
 // DashboardSubscriptions lists the subscriptions to a dashboard.
 func (c *Client) DashboardSubscriptions(ctx context.Context, dashboardID string) Pages {
-	return c.byToken(ctx, endpoint(hourly("dashboard subscription listings", adminCalls), "/admin/dashboards/{}/subscriptions", dashboardID))
+	return c.byToken(ctx, endpoint(dashboardSubscriptionListings, "/admin/dashboards/{}/subscriptions", dashboardID))
 }
 
 // Capacities lists every capacity.
 func (c *Client) Capacities(ctx context.Context) Pages {
-	return c.byToken(ctx, endpoint(hourly("capacity listings", adminCalls), "/admin/capacities"))
+	return c.byToken(ctx, endpoint(capacityListings, "/admin/capacities"))
 }
 
 // Pipelines lists deployment pipelines with their stages and users.
 func (c *Client) Pipelines(ctx context.Context) Pages {
-	return c.bySkip(ctx, endpoint(hourly("pipeline listings", adminCalls), "/admin/pipelines"), largestPage, "stages,users")
+	return c.bySkip(ctx, endpoint(pipelineListings, "/admin/pipelines"), largestPage, "stages,users")
 }
 
 // PublishedToWeb lists the items that anyone on the internet can open.
 func (c *Client) PublishedToWeb(ctx context.Context) Pages {
-	return c.byToken(ctx, endpoint(hourly("publish-to-web listings", adminCalls), "/admin/widelySharedArtifacts/publishedToWeb"))
+	return c.byToken(ctx, endpoint(publishToWebListings, "/admin/widelySharedArtifacts/publishedToWeb"))
 }
 
 // OrganizationLinks lists the items shared by a link that works for the whole organisation.
 func (c *Client) OrganizationLinks(ctx context.Context) Pages {
-	quota := hourly("organisation-wide link listings", adminCalls)
-	return c.byToken(ctx, endpoint(quota, "/admin/widelySharedArtifacts/linksSharedToWholeOrganization"))
+	return c.byToken(ctx, endpoint(organisationWideLinkListings, "/admin/widelySharedArtifacts/linksSharedToWholeOrganization"))
 }
 
 // TenantSettings lists the tenant's switches, from the Fabric API.
 func (c *Client) TenantSettings(ctx context.Context) Pages {
-	quota := perMinute(microsoft.Quota{Name: "tenant setting listings"}, 25)
-	return c.byToken(ctx, microsoft.Call{API: microsoft.Fabric, Path: "/v1/admin/tenantsettings", Quota: quota})
+	return c.byToken(ctx, microsoft.Call{API: microsoft.Fabric, Path: "/v1/admin/tenantsettings", Quota: tenantSettingListings})
 }
 
 // ExportDataflow fetches a dataflow's definition, its model.json.
 func (c *Client) ExportDataflow(ctx context.Context, dataflowID string) ([]byte, error) {
-	call := endpoint(hourly("dataflow exports", adminCalls), "/admin/dataflows/{}/export", dataflowID)
+	call := endpoint(dataflowExports, "/admin/dataflows/{}/export", dataflowID)
 	call.Check = func(body []byte) error {
 		model, err := microsoft.Decode[struct {
 			Name     string         `json:"name"`

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/headwater-bi/headwater/internal/microsoft"
 )
@@ -25,15 +24,6 @@ func endpoint(quota microsoft.Quota, path string, ids ...string) microsoft.Call 
 		path = strings.Replace(path, "{}", url.PathEscape(id), 1)
 	}
 	return microsoft.Call{API: microsoft.PowerBI, Path: "/v1.0/myorg" + path, Quota: quota}
-}
-
-func hourly(name string, calls int) microsoft.Quota {
-	return microsoft.Quota{Name: name, Limits: []microsoft.Limit{{Calls: calls, Per: time.Hour}}}
-}
-
-func perMinute(q microsoft.Quota, calls int) microsoft.Quota {
-	q.Limits = append(q.Limits, microsoft.Limit{Calls: calls, Per: time.Minute})
-	return q
 }
 
 func hasStatus(err error, statuses ...int) bool {

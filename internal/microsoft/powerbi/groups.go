@@ -9,7 +9,7 @@ import (
 // member describes a call that needs only a role in the workspace. These have
 // no documented quota, so they go unpaced, and a throttle on one holds them all.
 func member(path string, ids ...string) microsoft.Call {
-	return endpoint(microsoft.Quota{Name: "workspace reads"}, path, ids...)
+	return endpoint(workspaceReads, path, ids...)
 }
 
 // Groups lists the workspaces in which the caller has a role. It is not the whole tenant.

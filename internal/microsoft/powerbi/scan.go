@@ -30,7 +30,7 @@ var (
 // ModifiedWorkspaces lists the ids of workspaces changed since a time, or of
 // all workspaces if it is zero. Inactive ones are included, and each id comes once.
 func (c *Client) ModifiedWorkspaces(ctx context.Context, since time.Time, excludePersonal bool) ([]string, error) {
-	call := endpoint(hourly("workspace id listings", 30), "/admin/workspaces/modified")
+	call := endpoint(workspaceIDListings, "/admin/workspaces/modified")
 	call.Query = "excludePersonalWorkspaces=" + strconv.FormatBool(excludePersonal)
 	if !since.IsZero() {
 		call.Query += "&modifiedSince=" + since.UTC().Format("2006-01-02T15:04:05.0000000Z")
@@ -100,7 +100,7 @@ func (c *Client) StartScan(ctx context.Context, workspaceIDs []string) (Scan, er
 	if err != nil {
 		return Scan{}, fmt.Errorf("write the workspace ids: %w", err)
 	}
-	call := endpoint(hourly("scan requests", 500), "/admin/workspaces/getInfo")
+	call := endpoint(scanRequests, "/admin/workspaces/getInfo")
 	call.Query = "lineage=true&datasourceDetails=true&datasetSchema=true&datasetExpressions=true&getArtifactUsers=true"
 	call.Body = body
 	var scan Scan
@@ -116,7 +116,7 @@ func (c *Client) StartScan(ctx context.Context, workspaceIDs []string) (Scan, er
 
 // ScanStatus asks once how a scan is going.
 func (c *Client) ScanStatus(ctx context.Context, scanID string) (Scan, error) {
-	call := endpoint(hourly("scan status checks", 10_000), "/admin/workspaces/scanStatus/{}", scanID)
+	call := endpoint(scanStatusChecks, "/admin/workspaces/scanStatus/{}", scanID)
 	var scan Scan
 	call.Check = func(body []byte) (err error) {
 		if scan, err = readScan(body); err == nil && scan.Status == "" {
@@ -145,7 +145,7 @@ func readScan(body []byte) (Scan, error) {
 
 // ScanResult fetches the result of a scan that has succeeded. The service keeps it for a day.
 func (c *Client) ScanResult(ctx context.Context, scanID string) ([]byte, error) {
-	call := endpoint(hourly("scan results", 500), "/admin/workspaces/scanResult/{}", scanID)
+	call := endpoint(scanResults, "/admin/workspaces/scanResult/{}", scanID)
 	call.Check = func(body []byte) error {
 		result, err := microsoft.Decode[struct {
 			Workspaces microsoft.List `json:"workspaces"`

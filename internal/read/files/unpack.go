@@ -11,7 +11,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 )
@@ -38,8 +37,8 @@ var (
 
 // unpacker opens one file from disk, and whatever is packed inside it.
 type unpacker struct {
-	visit    func(File) error
-	progress *atomic.Int64
+	visit func(File) error
+	set   *Set
 	// packedBytes came from disk, and unpackedBytes out of its archives.
 	packedBytes, unpackedBytes int64
 }
@@ -50,7 +49,7 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 func (u *unpacker) countPacked(n int64) {
 	u.packedBytes += n
-	u.progress.Add(n)
+	u.set.read.Add(n)
 }
 
 func (u *unpacker) packed(r io.Reader) io.Reader {
@@ -187,6 +186,14 @@ func (u *unpacker) zipMembers(file File, data io.ReaderAt, size int64, depth int
 		file.Reader = io.NewSectionReader(data, 0, size)
 		return u.visit(file)
 	}
+	if err := CheckZip(file.Path, archive, size); err != nil {
+		return err
+	}
+	if u.set.OnZip != nil {
+		if err := u.set.OnZip(file, archive); err != nil {
+			return err
+		}
+	}
 	for _, entry := range archive.File {
 		if entry.FileInfo().IsDir() || strings.HasSuffix(entry.Name, `\`) || strings.HasPrefix(entry.Name, "__MACOSX/") {
 			continue
@@ -202,15 +209,28 @@ func (u *unpacker) zipMembers(file File, data io.ReaderAt, size int64, depth int
 	return nil
 }
 
-func (u *unpacker) zipMember(file File, entry *zip.File, depth int) error {
+// CheckZip refuses an archive by what its index says, before anything is unpacked. No member can give more than it declares.
+func CheckZip(path string, archive *zip.Reader, size int64) error {
 	const encrypted = 1
-	switch {
-	case entry.Flags&encrypted != 0:
-		return &Error{file.Path, errors.New("it is encrypted; unpack it first")}
-	case entry.UncompressedSize64 > MaxSize:
-		return &Error{file.Path, errTooLarge}
-	case entry.UncompressedSize64 > ratioFloor && entry.UncompressedSize64/MaxRatio > entry.CompressedSize64:
-		return &Error{file.Path, errTooPacked}
+	var total uint64
+	for _, entry := range archive.File {
+		at := member(File{Path: path}, entry.Name, nil).Path
+		switch total += min(entry.UncompressedSize64, MaxSize); {
+		case entry.Flags&encrypted != 0:
+			return &Error{at, errors.New("it is encrypted; unpack it first")}
+		case entry.UncompressedSize64 > MaxSize:
+			return &Error{at, errTooLarge}
+		case entry.UncompressedSize64 > ratioFloor && entry.UncompressedSize64/MaxRatio > entry.CompressedSize64,
+			total > ratioFloor && total/MaxRatio > uint64(size):
+			return &Error{at, errTooPacked}
+		}
+	}
+	return nil
+}
+
+func (u *unpacker) zipMember(file File, entry *zip.File, depth int) error {
+	if u.set.leaves(file.Path) {
+		return nil
 	}
 	inner, err := entry.Open()
 	if errors.Is(err, zip.ErrAlgorithm) {

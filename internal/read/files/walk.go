@@ -41,6 +41,13 @@ func (e *Error) Unwrap() error { return e.Cause }
 type Set struct {
 	// Ignored names what was found and is not a file that can be read, such as a broken link.
 	Ignored []string
+	// Roots are the paths given, with wildcards expanded.
+	Roots []string
+	// OnZip, if set, sees each zip before its members do, and may take some for itself with Leave.
+	OnZip func(archive File, members fs.FS) error
+	// Leave, if set, names the paths not to visit.
+	Leave func(path string) bool
+
 	entries []File
 	stdin   io.Reader
 	size    int64
@@ -72,6 +79,7 @@ func (s *Set) addArgument(argument string, folders map[string]bool) error {
 			return pathError(argument, err)
 		}
 	}
+	s.Roots = append(s.Roots, matches...)
 	for _, path := range matches {
 		if err := s.add(path, File{Argument: argument, Named: path == argument}, folders); err != nil {
 			return err
@@ -140,10 +148,13 @@ func (s *Set) Walk(visit func(File) error) error {
 }
 
 func (s *Set) walkFile(file File, visit func(File) error) error {
-	u := &unpacker{visit: visit, progress: &s.read}
+	u := &unpacker{visit: visit, set: s}
 	if file.Path == Stdin {
 		file.Path, file.Reader = "standard input", u.packed(s.stdin)
 		return u.unpack(file, nil, 0)
+	}
+	if s.leaves(file.Path) {
+		return nil
 	}
 	opened, err := os.Open(filepath.FromSlash(file.Path))
 	if err != nil {
@@ -153,6 +164,8 @@ func (s *Set) walkFile(file File, visit func(File) error) error {
 	file.Reader = u.packed(opened)
 	return u.unpack(file, opened, 0)
 }
+
+func (s *Set) leaves(path string) bool { return s.Leave != nil && s.Leave(path) }
 
 func pathError(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {

@@ -46,6 +46,8 @@ func newDemo(now time.Time) *demo {
 	d.leftovers()
 	d.personalWorkspaces()
 	d.systemItems()
+	d.design()
+	d.logChanges()
 	d.publish()
 	return d
 }

@@ -14,6 +14,7 @@ func (d *demo) govern() {
 	}
 	label := func(name string, sublabels ...Label) Label { return Label{d.label(name), name, sublabels} }
 	d.Labels = []Label{label("Public"), label("Internal"), label("Confidential", label("Finance"), label("Restricted"))}
+	d.EncryptingLabels = []string{d.label("Restricted")}
 
 	scanners := d.AddGroup("Governance Tools")
 	const sharing = "Export and sharing settings"

@@ -9,6 +9,8 @@ func (d *demo) planning() {
 		measure("Budget Amount", "SUM ( Budget[Amount] )").
 		measure("Budget Variance", "[Net Sales] - [Budget Amount]").
 		measure("Budget Attainment", "DIVIDE ( [Net Sales], [Budget Amount] )")
+	budget.relate("Budget[Store]", "Store[Store]")
+	budget.relate("Budget[Month]", "Date[Date]")
 	budget.Endorsement, budget.LabelID = Promoted, d.label("Finance")
 	p.report("Budget Variance", budget.Ref, 11, 14)
 	p.report("Rolling Forecast", budget.Ref, 24, 6)
@@ -54,6 +56,7 @@ func (d *demo) finance() {
 	statement.Sources = []*Source{d.source(Source{
 		Type: "AnalysisServices", Server: "pbiazure://api.powerbi.com/", Database: "sobe_wowvirtualserver-" + d.hub.ID,
 	})}
+	statement.Query = &ModelQuery{d.hub.Ref, []string{"Date[Month]", "Store[Region]"}, []string{"Gross Sales", "Total Discount", "Net Sales"}}
 }
 
 func (d *demo) ledger(s studio) *Model {
@@ -67,6 +70,7 @@ func (d *demo) ledger(s studio) *Model {
 		measure("Revenue", `- CALCULATE ( [Balance], Account[Class] = "Revenue" )`).
 		measure("Operating Cost", `CALCULATE ( [Balance], Account[Class] IN { "Payroll", "Premises", "Other" } )`).
 		measure("Gross Margin", `[Revenue] - CALCULATE ( [Balance], Account[Class] = "Cost of sales" )`)
+	m.relate("Journal[ACCOUNT_ID]", "Account[ACCOUNT_ID]")
 	return m
 }
 

@@ -32,5 +32,46 @@ func DemoBefore(now time.Time, weeks int) (*Tenant, time.Time) {
 	for _, name := range []string{"Deliveries", "Demand Forecast", "Workforce", "Outlet Sales"}[:weeks] {
 		d.ModelNamed(name).load("Stores", fromTeradata(d.from.teradata, "REF", "STORE").keep("STORE_ID:Int64, REGION"))
 	}
+	for _, c := range d.changes() {
+		if c.at.After(at) {
+			c.undo()
+		}
+	}
 	return d.Tenant, at
+}
+
+// change is something done in the last weeks that altered what a report means.
+type change struct {
+	at       time.Time
+	activity string
+	item     *Item
+	by       string
+	undo     func()
+}
+
+func (d *demo) changes() []change {
+	league := d.ReportNamed("South Store League")
+	measureWas := func(name, dax string) func() {
+		return func() {
+			measures := d.hub.Table("Sales").Measures
+			measures[slices.IndexFunc(measures, func(m Measure) bool { return m.Name == name })].Expression = dax
+		}
+	}
+	return []change{
+		{d.ago(24, "order value"), "EditDataset", &d.hub.Item, salesAnalyst, measureWas("Average Order Value", "DIVIDE ( [Gross Sales], [Orders] )")},
+		{d.ago(17, "products"), "EditDataset", &d.hub.Item, engineer, func() {
+			d.hub.Table("Product").Source = products(d.hubWarehouse().open("dbo", "DimProduct").filter("[IsCurrent] = true")).text()
+		}},
+		{d.ago(16, "league"), "RebindReport", &league.Item, league.Owner.Name, func() { league.Model = d.ModelNamed("Regional Sales").Ref }},
+		{d.ago(10, "margin"), "EditDataset", &d.hub.Item, salesAnalyst, measureWas("Gross Margin", "[Gross Sales] - [Cost of Goods]")},
+	}
+}
+
+func (d *demo) logChanges() {
+	for _, c := range d.changes() {
+		d.Logged = append(d.Logged, Event{
+			ID: ID(c.item.ID, c.activity, Zoned(c.at)), Time: c.at.Truncate(time.Second),
+			Activity: c.activity, User: d.person(c.by), Subject: d.About(c.item.Ref),
+		})
+	}
 }

@@ -12,6 +12,10 @@ func (d *demo) salesHub() {
 		"OrderNumber", "Order Number", "OrderDate", "Order Date", "UnitPrice", "Unit Price", "UnitCost", "Unit Cost",
 		"DiscountAmount", "Discount Amount", "NetAmount", "Net Amount")))
 	d.hubDimensions(m)
+	m.relate("Sales[CustomerKey]", "Customer[CustomerKey]")
+	m.relate("Sales[ProductKey]", "Product[ProductKey]")
+	m.relate("Sales[StoreKey]", "Store[StoreKey]")
+	m.relate("Sales[Order Date]", "Date[Date]")
 	m.Roles = []Role{
 		{"Store Manager", []*Principal{d.teams.stores}, "Store", "[Manager Email] = USERPRINCIPALNAME ()"},
 		{"Full-Price Sales Only", []*Principal{d.teams.marketing}, "Sales", "Sales[Discount Amount] = 0"},
@@ -49,12 +53,19 @@ RETURN
     IF ( NOT ISBLANK ( LastYear ), DIVIDE ( ThisYear - LastYear, LastYear ) )`)
 }
 
+func (d *demo) hubWarehouse() query {
+	return connect(d.from.warehouse, "Sql.Database", "WarehouseServer", "WarehouseDatabase")
+}
+
+func products(from query) query {
+	return from.keep("ProductKey:Int64, ProductName, Brand, Category, ListPrice:Decimal").rename("ProductName", "Product", "ListPrice", "List Price")
+}
+
 func (d *demo) hubDimensions(m *Model) {
-	warehouse := connect(d.from.warehouse, "Sql.Database", "WarehouseServer", "WarehouseDatabase")
+	warehouse := d.hubWarehouse()
 	m.load("Customer", fromDataflow(d.customers, "Customers")).
 		measure("Active Customers", "CALCULATE ( DISTINCTCOUNT ( Sales[CustomerKey] ), Sales[Quantity] > 0 )")
-	m.load("Product", warehouse.open("dbo", "DimProduct").
-		keep("ProductKey:Int64, ProductName, Brand, Category, ListPrice:Decimal").rename("ProductName", "Product", "ListPrice", "List Price")).
+	m.load("Product", products(warehouse.open("dbo", "DimProduct"))).
 		calculated("Price Band", "String", `SWITCH ( TRUE (), 'Product'[List Price] >= 200, "Premium", 'Product'[List Price] >= 50, "Core", "Entry" )`)
 	m.load("Store", warehouse.open("dbo", "DimStore").
 		keep("StoreKey:Int64, StoreName, Region, Channel, ManagerEmail").rename("StoreName", "Store", "ManagerEmail", "Manager Email")).
@@ -130,6 +141,7 @@ func (d *demo) salesCopies() {
 			measure("Volume", "SUM ( Sales[Quantity] )").
 			measure("Orders", "COUNTROWS ( Sales )")
 		m.load("Store", fromSQL(d.from.warehouseByPort, "DimStore").keep("StoreKey:Int64, StoreName, Region"))
+		m.relate("Sales[StoreKey]", "Store[StoreKey]")
 		s.report(c.report, m.Ref, 220, c.views)
 	}
 	// This one reads the same table, but not its Discount column.

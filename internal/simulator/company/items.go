@@ -88,6 +88,8 @@ type Model struct {
 	Tables      []Table
 	Expressions []Expression
 	Roles       []Role
+	// Relationships show in the model's definition, and not in a scan.
+	Relationships []Relationship
 
 	UpstreamModels    []Ref
 	UpstreamDataflows []Ref
@@ -166,6 +168,9 @@ type Report struct {
 	// PublicLink and OrganisationLink say how widely the owner has shared it.
 	PublicLink       bool
 	OrganisationLink bool
+	// Pages, or a paginated report's Query, make its definition. With neither it has none.
+	Pages []Page
+	Query *ModelQuery
 }
 
 // Dashboard is a page of tiles.
@@ -197,6 +202,8 @@ type Subscription struct {
 // Dataflow is a set of Power Query queries whose results other items read.
 type Dataflow struct {
 	Item
+	// Gen2 marks a dataflow that gives its queries only through getDefinition.
+	Gen2              bool
 	Entities          []Entity
 	UpstreamDataflows []Ref
 	Refresh           *Refresh

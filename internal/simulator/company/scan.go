@@ -186,9 +186,13 @@ func (s *scanner) dashboard(d *Dashboard) scanDashboard {
 }
 
 func (s *scanner) dataflow(d *Dataflow) scanDataflow {
+	generation := 1
+	if d.Gen2 {
+		generation = 2
+	}
 	return scanDataflow{
 		ID: d.ID, Name: d.Name, ConfiguredBy: d.OwnerEmail(), ModifiedBy: d.OwnerEmail(), Modified: Zoned(d.Modified),
-		Schedule: d.Refresh.JSON(), Generation: 1,
+		Schedule: d.Refresh.JSON(), Generation: generation,
 		scanLinks:  s.links(links{dataflows: d.UpstreamDataflows}),
 		scanCommon: s.common(&d.Item, "Owner", func(right string) scanUser { return scanUser{Dataflow: right} }),
 	}

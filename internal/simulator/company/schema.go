@@ -81,6 +81,7 @@ func (m *Model) chain(base *Model, in *Workspace) {
 		step("Cube", `${[Id="Model", Kind="Cube"]}[Data]`)
 	m.Provider = "PbixInCompositeMode"
 	m.Sources = append(m.Sources, server)
+	m.Relationships = append(m.Relationships, base.Relationships...)
 	m.UpstreamModels = append(m.UpstreamModels, base.Ref)
 	m.Expressions = append(m.Expressions, Expression{connection, q.text()})
 	for _, t := range base.Tables {

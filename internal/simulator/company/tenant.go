@@ -25,6 +25,8 @@ type Tenant struct {
 	Pipelines  []Pipeline
 	Labels     []Label
 	Settings   []Setting
+	// EncryptingLabels holds the ids of the labels that keep an item's definition from being read.
+	EncryptingLabels []string
 
 	// Habits generate the activity log; Logged holds one-off events besides.
 	Habits []Habit

@@ -78,8 +78,10 @@ func load(dir string) (*specs, error) {
 	if err := s.add(filepath.Join(dir, "powerbi", "swagger.json"), powerBIAmendments()...); err != nil {
 		return nil, err
 	}
-	if err := s.add(filepath.Join(dir, "fabric", "admin", "swagger.json")); err != nil {
-		return nil, err
+	for _, api := range []string{"admin", "platform", "report", "semanticModel"} {
+		if err := s.add(filepath.Join(dir, "fabric", api, "swagger.json")); err != nil {
+			return nil, err
+		}
 	}
 	loaded.dir, loaded.specs = dir, s
 	return s, nil
