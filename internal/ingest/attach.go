@@ -188,6 +188,9 @@ func (r *importRun) noteShortfall(a Attachment, f *foundDefinition) {
 	switch {
 	case a.Outcome == attachOutranked:
 		note(GapUnattached, "%s was not stored, since the service's own definition of %s is held and current. To replace it, give --at.", a.Path, a.Item)
+	case f.failure != "" && f.export != nil && f.by == "" && !f.export.file.Named:
+		// Folders of admin replies hold exports of dataflows that have since gone.
+		note(GapSkippedFile, "Skipped %s: %s.", a.Path, a.Reason)
 	case len(a.Candidates) > 0:
 		r.result.Summary.Unattached++
 		note(GapUnattached, "%s was not attached: %s. Candidates: %s.", a.Path, a.Reason, strings.Join(a.Candidates[:min(len(a.Candidates), listed)], "; "))

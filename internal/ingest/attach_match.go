@@ -213,6 +213,9 @@ func (m *matcher) whyUnmatched(f *foundDefinition) string {
 	if f.by != "" {
 		return fmt.Sprintf("it could be any of %d items; choose with --item or --workspace", len(f.candidates))
 	}
+	if f.export != nil {
+		return fmt.Sprintf("it does not say which dataflow it is about, and none is named %q; import it with --item", f.identity.Name)
+	}
 	place := ""
 	if m.workspace != "" {
 		place = " in " + m.workspace
