@@ -99,7 +99,7 @@ func (r *run) definable(ctx context.Context, view *store.View, due *dueDefinitio
 	due.workspaces = map[string]string{}
 	for _, item := range items {
 		// Nobody else can hold a role in a personal workspace.
-		if item.Kind == estate.Workspace && !(r.optedInEverywhere() && (item.Personal() || item.System)) {
+		if item.Kind == estate.Workspace && (!r.optedInEverywhere() || !item.Personal() && !item.System) {
 			due.workspaces[item.ID] = item.Label()
 		}
 	}

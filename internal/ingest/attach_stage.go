@@ -104,7 +104,7 @@ func (d *definitionImport) stageRoot(ctx context.Context, root string) error {
 	resolved, err := filepath.EvalSymlinks(absolute(root))
 	info, failure := os.Stat(root)
 	if err != nil || failure != nil || !info.IsDir() && !namesDefinition(root) {
-		return nil //nolint:nilerr // the walk reports what cannot be read
+		return nil // the walk reports what cannot be read
 	}
 	tree, err := project.Locate(root)
 	if err != nil {

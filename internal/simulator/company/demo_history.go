@@ -60,7 +60,7 @@ func (d *demo) changes() []change {
 	return []change{
 		{d.ago(24, "order value"), "EditDataset", &d.hub.Item, salesAnalyst, measureWas("Average Order Value", "DIVIDE ( [Gross Sales], [Orders] )")},
 		{d.ago(17, "products"), "EditDataset", &d.hub.Item, engineer, func() {
-			d.hub.Table("Product").Source = products(d.hubWarehouse().open("dbo", "DimProduct").filter("[IsCurrent] = true")).text()
+			d.hub.Table("Product").Source = products(d.hubWarehouse().open("DimProduct").filter("[IsCurrent] = true")).text()
 		}},
 		{d.ago(16, "league"), "RebindReport", &league.Item, league.Owner.Name, func() { league.Model = d.ModelNamed("Regional Sales").Ref }},
 		{d.ago(10, "margin"), "EditDataset", &d.hub.Item, salesAnalyst, measureWas("Gross Margin", "[Gross Sales] - [Cost of Goods]")},

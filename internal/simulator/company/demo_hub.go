@@ -65,9 +65,9 @@ func (d *demo) hubDimensions(m *Model) {
 	warehouse := d.hubWarehouse()
 	m.load("Customer", fromDataflow(d.customers, "Customers")).
 		measure("Active Customers", "CALCULATE ( DISTINCTCOUNT ( Sales[CustomerKey] ), Sales[Quantity] > 0 )")
-	m.load("Product", products(warehouse.open("dbo", "DimProduct"))).
+	m.load("Product", products(warehouse.open("DimProduct"))).
 		calculated("Price Band", "String", `SWITCH ( TRUE (), 'Product'[List Price] >= 200, "Premium", 'Product'[List Price] >= 50, "Core", "Entry" )`)
-	m.load("Store", warehouse.open("dbo", "DimStore").
+	m.load("Store", warehouse.open("DimStore").
 		keep("StoreKey:Int64, StoreName, Region, Channel, ManagerEmail").rename("StoreName", "Store", "ManagerEmail", "Manager Email")).
 		measure("Store Rank", "RANKX ( ALLSELECTED ( Store[Store] ), [Net Sales] )")
 	m.add(Table{Name: "Date", StorageMode: "Import", Columns: columns("Date:DateTime, Year:Int64, Month"), Source: `ADDCOLUMNS (

@@ -89,7 +89,8 @@ func connect(s *Source, function string, arguments ...string) query {
 	return query{source: s}.step("Source", function+"("+strings.Join(arguments, ", ")+")")
 }
 
-func (q query) open(schema, table string) query {
+func (q query) open(table string) query {
+	const schema = "dbo"
 	return q.step(schema+"_"+table, fmt.Sprintf("${[Schema=%q,Item=%q]}[Data]", schema, table))
 }
 
@@ -102,7 +103,7 @@ func (q query) descend(database, schema, table string) query {
 }
 
 func fromSQL(s *Source, table string) query {
-	return connect(s, "Sql.Database", mText(s.Server), mText(s.Database)).open("dbo", table)
+	return connect(s, "Sql.Database", mText(s.Server), mText(s.Database)).open(table)
 }
 
 func fromNativeSQL(s *Source, statement string) query {
