@@ -95,6 +95,16 @@ func TestCopyingAFileDoesNotRenewIt(t *testing.T) {
 	s.want(s.state(report.ID), "current")
 }
 
+func TestARebindingShowsInAProjectOlderThanEveryScan(t *testing.T) {
+	s := newShop(t, storetest.SQLite)
+	s.project("repo", s.prod)
+	s.scan(6)
+	s.load(inProd, "repo")
+	s.prod.Reports[0].Model = s.dev.Models[0].Ref
+	s.scan(7)
+	s.wantIn(s.state(s.prod.Reports[0].ID), "stale", "bound to another")
+}
+
 func TestACheckoutIsDatedByItsCommits(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		testenv.Missing(t, "needs git")

@@ -75,18 +75,28 @@ func (p packedDefinition) put(ctx context.Context, s *store.Store, tenant string
 	p.ItemID, p.Observed, p.Origin = estate.NormalID(d.ItemID), d.At, storable(d.Origin)
 	p.DatedBy = cmp.Or(d.DatedBy, datedByFlag)
 	p.Confirms = p.DatedBy != DatedByFileTime
-	then, err := s.View(ctx, tenant, d.At)
-	if err != nil {
+	if p.Basis, err = basisAt(ctx, s, tenant, p.ItemID, d.At); err != nil {
 		return false, err
-	}
-	items, err := then.ByID(ctx, []string{p.ItemID})
-	if err != nil {
-		return false, err
-	}
-	if item := items[p.ItemID]; item != nil {
-		p.Basis = basisOf(item)
 	}
 	return s.PutDefinition(ctx, tenant, p.Definition)
+}
+
+// basisAt falls back on the present for a time before the item was first scanned, so that a later change still shows.
+func basisAt(ctx context.Context, s *store.Store, tenant, id string, at time.Time) (string, error) {
+	for _, at := range []time.Time{at, {}} {
+		view, err := s.View(ctx, tenant, at)
+		if err != nil {
+			return "", err
+		}
+		items, err := view.ByID(ctx, []string{id})
+		if err != nil {
+			return "", err
+		}
+		if item := items[id]; item != nil {
+			return basisOf(item), nil
+		}
+	}
+	return "", nil
 }
 
 // storable drops what PostgreSQL cannot hold as text.
