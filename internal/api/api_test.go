@@ -15,13 +15,13 @@ func TestPagesStayThoseOfOneAnswerThroughAnImport(t *testing.T) {
 	c := serveModels(t, "B", "C", "D", "E", "F")
 	first := c.get("items?kind=model&limit=2")
 	c.scan(2, "B", "C", "D", "E", "F", "A")
-	names := first.names()
-	for page := first; page.next() != ""; names += "|" + page.names() {
+	pages := []string{first.names()}
+	for page := first; page.next() != ""; pages = append(pages, page.names()) {
 		if page = c.send(http.MethodGet, page.next(), "", ""); page.header.Get("X-Total-Count") != "5" {
 			t.Fatalf("got %+v", page)
 		}
 	}
-	if names != "BC|DE|F" {
+	if names := strings.Join(pages, "|"); names != "BC|DE|F" {
 		t.Errorf("got the pages %s", names)
 	}
 	for query, want := range map[string]string{"": "ABCDEF", "&offset=4": "EF", "&offset=1&limit=2": "BC", "&offset=9": "", "&as_of=2026-03-01": "BCDEF",

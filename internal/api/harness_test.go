@@ -89,7 +89,9 @@ func (c client) send(method, path, mediaType, body string) response {
 	return response{r.StatusCode, r.Header, string(must(io.ReadAll(r.Body)))}
 }
 
-func (c client) get(path string) response { return c.send(http.MethodGet, prefix+"/api/v1/"+path, "", "") }
+func (c client) get(path string) response {
+	return c.send(http.MethodGet, prefix+"/api/v1/"+path, "", "")
+}
 
 func (r response) names() string {
 	var a struct {
@@ -98,11 +100,11 @@ func (r response) names() string {
 		} `json:"rows"`
 	}
 	must(0, json.Unmarshal([]byte(r.body), &a))
-	names := ""
+	var names strings.Builder
 	for _, row := range a.Rows {
-		names += row.Name
+		names.WriteString(row.Name)
 	}
-	return names
+	return names.String()
 }
 
 func (r response) next() string {

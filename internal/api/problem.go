@@ -10,6 +10,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/app"
+	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/route"
 )
 
@@ -64,7 +65,7 @@ func problemOf(err error) *problem {
 		p.Status = http.StatusForbidden
 	case errors.Is(err, app.ErrNotFound):
 		p.Status = http.StatusNotFound
-	case errors.Is(err, app.ErrAmbiguous):
+	case errors.Is(err, app.ErrAmbiguous), errors.Is(err, approval.ErrStale):
 		p.Status = http.StatusConflict
 	case refused:
 		p.Status = http.StatusBadRequest

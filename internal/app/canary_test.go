@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"bytes"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -46,7 +47,21 @@ func openCanary(t *testing.T, engine storetest.Engine) canaryTenant {
 	c.load(ingest.Request{Paths: []string{"testdata/canary-subscriptions.json"}, At: canaryDay, Item: "campaigns"})
 	_, err = a.AddConsumer(t.Context(), catalog.ItemParams{Item: "canary-report"}, estate.Consumer{Type: "flow", Name: "Canary Job", Owner: "canaryjob@fictional.example"})
 	c.check(err)
+	c.define("canary-report", "CanaryPage")
+	c.define("campaigns", "Overview")
 	return c
+}
+
+// define gives a report one page, with a visual of the same name that shows the measure Total.
+func (c canaryTenant) define(reportID, page string) {
+	visual := fmt.Sprintf(`{"name": %q, "singleVisual": {"visualType": "card", "prototypeQuery":
+		{"Select": [{"Measure": {"Expression": {"SourceRef": {"Entity": "Sales"}}, "Property": "Total"}}]}}}`, page)
+	layout := fmt.Sprintf(`{"sections": [{"name": %q, "displayName": %[1]q, "visualContainers": [{"config": %q}]}]}`, page, visual)
+	scope, err := c.Scope(c.Context(), time.Time{})
+	c.check(err)
+	_, err = ingest.PutDefinition(c.Context(), scope.View.Store(), c.Settings.Tenant,
+		ingest.Definition{ItemID: reportID, Kind: estate.Report, Files: ingest.DefinitionFiles{"report.json": []byte(layout)}, At: canaryDay})
+	c.check(err)
 }
 
 func (c canaryTenant) check(err error) {

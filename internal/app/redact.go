@@ -18,7 +18,7 @@ import (
 // the pass over it afterwards. It goes by JSON names, and so covers questions that it has never seen.
 var (
 	// stewardsOnly are cleared wherever they are.
-	stewardsOnly = setOf("expression", "query", "before", "after", "access", "subscriptions", "recipients",
+	stewardsOnly = setOf("expression", "query", "before", "after", "access", "subscriptions", "recipients", "route",
 		"pipeline", "capacity", "capacity_id", "gateway_id")
 	// keptWhenHidden is the only text that the record of a hidden item keeps. Its numbers and flags stay too.
 	keptWhenHidden = setOf("id", "kind", "workspace_id", "workspace", "path", "direction", "verdict", "effect", "risk", "risk_reason")

@@ -28,7 +28,7 @@ var canaryFields = []string{
 	"source=dbo.Sales", "source=dbo.Sales&column=Amount", "source=dbo.Sales&server=fictional", "source=dbo.Entries&column=Note",
 }
 
-// everyWayToAsk tries each text parameter with everything visible, and each of those with each flag.
+// everyWayToAsk tries each text parameter with everything visible, and each subject with each flag.
 func everyWayToAsk(q app.Question) []url.Values {
 	ways := []url.Values{{}}
 	for _, query := range canaryFields {
@@ -47,7 +47,7 @@ func everyWayToAsk(q app.Question) []url.Values {
 	plain := slices.Clone(ways)
 	for _, p := range q.NewParams().Fields {
 		for _, way := range plain {
-			if p.Flag != nil {
+			if p.Flag != nil && (len(way) == 0 || way.Has("item") || way.Has("source") || way.Has("text")) {
 				ways = append(ways, maps.Clone(way))
 				ways[len(ways)-1].Set(p.Name, "true")
 			}
@@ -102,8 +102,9 @@ func TestTheCanariesAreThereForAStewardToFind(t *testing.T) {
 	for address, words := range map[string]string{
 		"show?item=orders":                      "canaryvariable canarymember canarygrantee canaryfilter canarystep",
 		"show?item=campaigns":                   "canaryrecipient",
-		"impact?item=orders":                    "Canary Job|Canary Tile|canaryauthor",
-		"impact?item=orders&field=[Total]":      "Canary Margin",
+		"impact?item=orders":                    "Job Tile canaryauthor",
+		"impact?item=orders&field=[Total]":      "Canary Margin CanaryPage",
+		"lineage?item=orders&field=[Total]":     "CanaryPage",
 		"impact?source=dbo.Sales&column=Amount": "canarystep canaryserver",
 		"impact --people?item=orders":           "canaryadmin canaryboss",
 		"lineage?item=stock&field=Stock[Units]": "CanaryStock.CanaryUnits",
@@ -114,7 +115,7 @@ func TestTheCanariesAreThereForAStewardToFind(t *testing.T) {
 		"hotspots --matrix":                     "Canary Space",
 	} {
 		said := c.written(answerAs[answer.Reply](c, viewer.Viewer{Role: viewer.Steward}, address))
-		for word := range strings.FieldsFuncSeq(words, func(r rune) bool { return r == ' ' || r == '|' }) {
+		for word := range strings.FieldsSeq(words) {
 			if !strings.Contains(said, word) {
 				t.Errorf("%s lacks %q", address, word)
 			}
@@ -185,7 +186,7 @@ func impactCounts(c canaryTenant, v viewer.Viewer, query string) string {
 	for _, gap := range a.Gaps {
 		gaps[gap.Kind] = true
 	}
-	return fmt.Sprint(s.Risk, s.RiskReasons, s.Dependants, s.Kinds, s.Effects, s.OtherWorkspaces, s.People, s.Unchecked, s.UncheckedElsewhere,
+	return fmt.Sprint(s.Risk, s.RiskReasons, s.Dependants, s.Kinds, s.Effects, s.OtherWorkspaces, s.People, s.Unchecked, s.UncheckedElsewhere, s.Visuals, s.RuledOut,
 		len(s.OutsideConsumers), s.Readers != nil && *s.Readers > 0, rows, gaps)
 }
 

@@ -64,18 +64,18 @@ func TestOverviewTellsNoneFromUnknownAndFollowsImports(t *testing.T) {
 		c := openCanary(t, engine)
 		overview := func() string {
 			a := answerAs[catalog.Overview](c, rae, "overview")
-			said := fmt.Sprint(a.Summary.Kinds["model"], a.Summary.Certified, a.Summary.Promoted)
+			said := []string{fmt.Sprint(a.Summary.Kinds["model"], a.Summary.Certified, a.Summary.Promoted)}
 			for _, row := range a.Rows[:5] {
-				if said += " " + row.Concern; row.Count != nil {
-					said += fmt.Sprint("=", *row.Count)
+				if said = append(said, row.Concern); row.Count != nil {
+					said[len(said)-1] += fmt.Sprint("=", *row.Count)
 				}
 			}
 			for _, stream := range a.Summary.Streams {
 				if !stream.Newest.IsZero() && stream.Stream != "activity" {
-					said += " " + stream.Stream + "@" + time.Time(stream.Newest).Format("2")
+					said = append(said, stream.Stream+"@"+time.Time(stream.Newest).Format("2"))
 				}
 			}
-			return said
+			return strings.Join(said, " ")
 		}
 		if got := overview(); got != "8 1 1 failed_refreshes missing_models=2 no_schema=3 no_owner=3 public_links inventory@1 dataflow_definition@1 subscriptions@1" {
 			t.Errorf("got %s", got)

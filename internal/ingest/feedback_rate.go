@@ -6,7 +6,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"errors"
-"fmt"
+	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
