@@ -127,10 +127,14 @@ func (r *redactor) workspaceName(itemID string) string {
 	return "Hidden workspace"
 }
 
-// lineage hides the steps of queries, and the database tables and columns that only a hidden item reads.
+// lineage hides the steps of queries, the tiles of hidden dashboards, and the database tables and columns that only a hidden item reads.
 func (r *redactor) lineage(a *impact.Lineage) {
 	readByShown := map[string]bool{}
-	for _, edge := range a.Summary.Edges {
+	for i := range a.Summary.Edges {
+		edge := &a.Summary.Edges[i]
+		if r.hides(edge.To) {
+			edge.Tiles = nil
+		}
 		readByShown[edge.From] = readByShown[edge.From] || !r.hides(edge.To)
 	}
 	for i := range a.Rows {

@@ -40,14 +40,14 @@ func (veil *Veil) cover(items []*Item) []*Item {
 // hide keeps only what is listed here, so a field that is added later is hidden too.
 func (i *Item) hide(intact bool) {
 	i.Veiled, i.addressName = true, i.Name
+	if intact {
+		return
+	}
 	if slices.ContainsFunc(i.Links, func(l estate.Link) bool { return l.Tiles != nil }) {
 		i.Links = slices.Clone(i.Links)
 		for n := range i.Links {
 			i.Links[n].Tiles = nil
 		}
-	}
-	if intact {
-		return
 	}
 	i.detail, i.Item = "", estate.Item{
 		ID: i.ID, Kind: i.Kind, WorkspaceID: i.WorkspaceID, Endorsement: i.Endorsement, Deleted: i.Deleted, System: i.System, CopyOf: i.CopyOf,
