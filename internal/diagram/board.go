@@ -8,9 +8,9 @@ import (
 
 // A page opens with few cards, since more can be asked for.
 const (
-	cardsBeforeFolding = 24
+	cardsBeforeFolding = 16
 	// BoardCards is how many a Board keeps unless told otherwise.
-	BoardCards = 24
+	BoardCards = 13
 )
 
 // Board is a lineage folded for a page, which can open the folded cards one by one.
@@ -68,6 +68,7 @@ func (b Board) Cards() []Card {
 // Draw writes an svg element in which each card is a link. Cards and edges carry their
 // numbers, by which a script can follow a chain.
 func (b Board) Draw(w *strings.Builder, chosen string, link func(Card) string) {
+	b.l.compact = true
 	p := newLayout(b.l)
 	var c canvas
 	c.printf(`<svg class="board" width="%g" height="%g" tabindex="0" role="group" aria-label="%s">`, p.width+2*margin, p.height+2*margin, html.EscapeString(b.l.title))

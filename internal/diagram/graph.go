@@ -57,6 +57,8 @@ type lineage struct {
 	nodes   []node
 	edges   []edge
 	in, out [][]edge // by node
+	// compact sets a report right after its model, so that both fit a window.
+	compact bool
 }
 
 type node struct {

@@ -26,8 +26,13 @@ func (l lineage) layers() []int {
 	return layer
 }
 
-// band is the same for all kinds but reports and dashboards.
-func (l lineage) band(i int) int { return max(kindOf(l.nodes[i].Kind).rank-rankModel, 0) }
+// band is the same for all kinds but reports and dashboards, and in a compact lineage for those too.
+func (l lineage) band(i int) int {
+	if l.compact {
+		return 0
+	}
+	return max(kindOf(l.nodes[i].Kind).rank-rankModel, 0)
+}
 
 // flowOrder lists nodes band by band, each after those that feed it, cycles aside.
 func (l lineage) flowOrder() []int {

@@ -27,6 +27,8 @@ var fieldKinds = []string{"table", "column", "measure", "step", "hierarchy", "so
 // link names an item. One that is hidden from the viewer, or in no scan, has no name and no page.
 func (v *visit) link(ref answer.Ref) ui.Link {
 	switch {
+	case answer.Hidden(ref.ID):
+		return ui.Link{Text: "Hidden " + estate.Kind(ref.Kind).Noun()}
 	case ref.Name == "":
 		return ui.Link{Text: "Unnamed " + estate.Kind(ref.Kind).Noun()}
 	case !estate.IsGUID(ref.ID) || slices.Contains(fieldKinds, string(ref.Kind)) || strings.Contains(string(ref.Kind), "_"):
@@ -76,14 +78,18 @@ func andMore(n int) string {
 	return "and " + answer.Number(n) + " more"
 }
 
-// pathCell shows the steps between a path's two ends.
+// pathCell shows the steps from the start of a path.
 func (v *visit) pathCell(path answer.Path) ui.Cell {
+	const mostShown = 3
 	if len(path) <= 2 {
 		return ui.Cell{Text: "Directly", Tone: ui.Muted}
 	}
 	cell := ui.Cell{Chain: true}
-	for _, ref := range path[1 : len(path)-1] {
+	for _, ref := range path[1:] {
 		cell.Links = append(cell.Links, v.link(ref))
+	}
+	if len(cell.Links) > mostShown {
+		cell.Folded = answer.Count(len(cell.Links), "step")
 	}
 	return cell.By(float64(len(path)))
 }

@@ -1,10 +1,10 @@
 package web
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/impact"
 	"github.com/headwater-bi/headwater/internal/web/ui"
 )
@@ -80,13 +80,15 @@ func verdict(a impact.Impact) ui.Banner {
 }
 
 func impactStats(s impact.Summary) ui.Stats {
-	return ui.Stats{
+	stats := ui.Stats{
 		stat("Dependants", ui.Number(s.Dependants), answer.Count(s.Reports, "report")),
 		stat("Other workspaces", ui.Number(s.OtherWorkspaces), ""),
 		stat("Readers", ui.Count(s.Readers), "in 90 days"),
 		stat("People to tell", ui.Number(s.People), ""),
 		stat("Outside uses", ui.Count(s.OutsideUses), "Excel, XMLA, embedding"),
 	}
+	stats[0].Href, stats[3].Href = "#impact", "#people"
+	return stats
 }
 
 var effects = ranking{
@@ -96,17 +98,14 @@ var effects = ranking{
 
 func (v *visit) dependantsTable(a impact.Impact) ui.Table {
 	type row = impact.Row
+	note, amber := "Items outside its own workspace are in amber.", func(r *row) bool { return r.CrossWorkspace }
+	if a.Summary.Item.Kind == answer.Text(estate.Source) {
+		note, amber = "", nil
+	}
 	return tabulate(v, a, table[row]{
-		id: "impact", title: "What depends on it", note: "Items in other workspaces are in amber.",
-		amber: func(r *row) bool { return r.CrossWorkspace },
+		id: "impact", title: "What depends on it", note: note, short: true, amber: amber,
 		columns: []column[row]{
-			textColumn("Item", func(r *row) ui.Cell {
-				cell := v.itemCell(r.Entry)
-				if r.CrossWorkspace {
-					cell.Note = cmp.Or(cell.Note, "Hidden") + " (other workspace)"
-				}
-				return cell
-			}),
+			textColumn("Item", func(r *row) ui.Cell { return v.itemCell(r.Entry) }),
 			rankedColumn("Effect", func(r *row) ui.Cell { return effects.pill(string(r.Effect)).Noted(string(r.Reason)) }).ifAny(),
 			textColumn("Through", func(r *row) ui.Cell { return v.pathCell(r.Path) }),
 			textColumn("Owner", func(r *row) ui.Cell { return ui.Text(r.Owner) }).ifAny(),
@@ -121,7 +120,7 @@ func (v *visit) dependantsTable(a impact.Impact) ui.Table {
 func (v *visit) peopleTable(a impact.People) ui.Table {
 	type row = impact.Contact
 	return tabulate(v, a, table[row]{
-		id: "people", title: "People to tell",
+		id: "people", short: true, title: "People to tell",
 		columns: []column[row]{
 			textColumn("Person", func(r *row) ui.Cell { return ui.Text(r.Person).Noted(ui.Title(strings.Join(r.Reasons, ", "))) }),
 			rankedColumn("Their items", func(r *row) ui.Cell { return v.refsCell(r.Items) }),

@@ -64,6 +64,9 @@ func (p itemPage) tabs() []tab {
 	if p.may("usage", "daily") {
 		tabs = append(tabs, tab{name: "usage", title: "Usage", show: p.showUsage})
 	}
+	if p.is(estate.Report) && p.may("satisfaction", "") {
+		tabs = append(tabs, tab{name: "feedback", title: "Feedback", show: p.showRatings})
+	}
 	if p.item.Access != nil {
 		tabs = append(tabs, tab{name: "access", title: "Access", count: len(*p.item.Access), show: p.showAccess})
 	}

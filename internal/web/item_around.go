@@ -34,7 +34,7 @@ func (p itemPage) surroundings() ([]ui.Block, error) {
 	}
 	if len(p.item.Downstream) > 0 {
 		blocks = append(blocks, tabulate(p.visit, withRows(p.profile, p.item.Downstream), table[answer.Ref]{
-			id: "dependants", title: "What reads it directly", note: "Impact follows these to the end, across workspaces.",
+			id: "dependants", short: true, title: "What reads it directly", note: "Impact follows these to the end, across workspaces.",
 			columns: []column[answer.Ref]{
 				textColumn("Name", func(r *answer.Ref) ui.Cell { return p.refCell(*r) }),
 				textColumn("Kind", func(r *answer.Ref) ui.Cell { return ui.Text(noun(r.Kind)) }),
@@ -47,7 +47,7 @@ func (p itemPage) surroundings() ([]ui.Block, error) {
 func (v *visit) lineageTable(a impact.Lineage, id, title string, empty ui.Empty) ui.Table {
 	type row = impact.LineageRow
 	return tabulate(v, a, table[row]{
-		id: id, title: title, empty: empty, amber: func(r *row) bool { return r.CrossWorkspace && r.Workspace != "" },
+		id: id, title: title, short: true, empty: empty, amber: func(r *row) bool { return r.CrossWorkspace && r.Workspace != "" },
 		columns: []column[row]{
 			textColumn("Name", func(r *row) ui.Cell {
 				if r.Missing {

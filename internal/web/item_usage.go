@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/answer"
@@ -27,7 +28,7 @@ func (p itemPage) usageCard() (ui.Card, error) {
 func usageStats(m usage.Measures) ui.Stats {
 	trend := ui.Unknown()
 	if m.Trend != nil {
-		trend = ui.Text(fmt.Sprintf("%+d%%", *m.Trend))
+		trend = ui.Text(strings.Replace(fmt.Sprintf("%+d%%", *m.Trend), "+0", "0", 1))
 	}
 	last := ui.Cell{Text: "none seen", Tone: ui.Muted}
 	if !m.LastUsed.IsZero() {

@@ -1,5 +1,7 @@
 package web
 
+import "github.com/headwater-bi/headwater/internal/viewer"
+
 // The groups of the menu, in order.
 const (
 	groupExplore = "Explore"
@@ -10,13 +12,15 @@ const (
 
 func explorePages() []page {
 	return []page{
-		{pattern: "GET /{$}", needs: "list", group: groupExplore, title: "Home", icon: "home", show: showHome},
+		{pattern: "GET /{$}", needs: "overview", group: groupExplore, title: "Home", icon: "home", show: showHome},
 		{pattern: "GET /search", needs: "search", under: "/catalog", show: showSearch},
 		{pattern: "GET /catalog", needs: "list", group: groupExplore, title: "Catalog", icon: "catalog", show: showCatalog},
 		{pattern: "GET /items/{id}", needs: "show", under: "/catalog", show: showItem},
 		{pattern: "GET /items/{id}/field", needs: "show", under: "/catalog", show: showField},
 		{pattern: "GET /lineage", needs: "lineage", group: groupExplore, title: "Lineage", icon: "lineage", show: showLineage},
 		{pattern: "GET /impact", needs: "impact", group: groupExplore, title: "Impact", icon: "impact", show: showImpact},
+		{pattern: "GET /feedback/{id}", role: viewer.Reader, show: showFeedback},
+		{pattern: "POST /feedback/{id}", role: viewer.Reader, show: saveFeedback},
 	}
 }
 
@@ -32,6 +36,9 @@ func analysePages() []page {
 
 func runPages() []page {
 	return []page{
+		{pattern: "GET /collection", needs: "collection runs", group: groupRun, title: "Collection", icon: "collect", show: showCollection},
+		{pattern: "POST /collection/start", role: viewer.Administrator, under: "/collection", show: startCollection},
+		{pattern: "POST /collection/upload", role: viewer.Administrator, under: "/collection", upload: true, show: importUpload},
 		{pattern: "GET /questions", needs: "list", group: groupRun, title: "All questions", icon: "question", show: showQuestions},
 		{pattern: "GET /questions/{name...}", needs: "list", under: "/questions", show: showAnswer},
 	}

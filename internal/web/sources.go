@@ -108,7 +108,7 @@ func (p sourcesPage) countdown(a answer.Answer[sources.Summary, sources.Day]) ui
 	}
 	chart := ui.Card{Title: "Retirement count-down", Note: "Items that still depend on it, at each scan", Blocks: []ui.Block{ui.NewChart("Dependants at each scan", "dependant", points)}}
 	return ui.Columns{Even: true, Main: []ui.Block{chart}, Side: []ui.Block{tabulate(p.visit, a, table[row]{
-		id: "countdown", title: "Scans", empty: ui.Empty{Title: "No scan is stored", Advice: "Each scan adds a step to the count-down."},
+		id: "countdown", short: true, title: "Scans", empty: ui.Empty{Title: "No scan is stored", Advice: "Each scan adds a step to the count-down."},
 		columns: []column[row]{
 			rankedColumn("Date", func(r *row) ui.Cell { return ui.Cell{Text: r.Date, Whole: true} }),
 			figureColumn("Remaining", func(r *row) ui.Cell { return ui.Number(r.Dependants) }),

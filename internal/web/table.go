@@ -10,7 +10,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/web/ui"
 )
 
-const rowsPerPage = 25
+const longPage, shortPage = 25, 10
 
 // table draws rows. Its order and page are in the address, under its id.
 type table[R any] struct {
@@ -18,6 +18,8 @@ type table[R any] struct {
 	columns         []column[R]
 	amber           func(*R) bool
 	empty           ui.Empty
+	// short is for a table that has others beneath it.
+	short bool
 }
 
 type column[R any] struct {
@@ -72,6 +74,10 @@ func (t table[R]) draw(v *visit, rows []R, export answer.Reply) ui.Table {
 	t.columns = slices.DeleteFunc(slices.Clone(t.columns), func(c column[R]) bool {
 		return c.optional && !slices.ContainsFunc(rows, func(row R) bool { return !c.cell(&row).Blank() })
 	})
+	rowsPerPage := longPage
+	if t.short {
+		rowsPerPage = shortPage
+	}
 	pages := max(1, (len(rows)+rowsPerPage-1)/rowsPerPage)
 	number := min(v.number(t.id+".page", 1), pages)
 	start, end := (number-1)*rowsPerPage, min(number*rowsPerPage, len(rows))

@@ -21,7 +21,9 @@ type Cell struct {
 	// Links follow the text, as a list or, with Chain, as steps.
 	Links []Link
 	Chain bool
-	Code  *Code
+	// Folded stands for the links until it is opened.
+	Folded string
+	Code   *Code
 	// Share fills a bar beside the value, from 0 to 100.
 	Share float64
 	// Rank orders the cell in place of its text, if Ranked.
@@ -53,6 +55,14 @@ func Number(n int) Cell { return Cell{Text: answer.Number(n), Whole: true}.By(fl
 func Count(n *int) Cell {
 	if n == nil {
 		return Unknown()
+	}
+	return Number(*n)
+}
+
+// Optional is a count that may not apply.
+func Optional(n *int) Cell {
+	if n == nil {
+		return Cell{}
 	}
 	return Number(*n)
 }

@@ -110,7 +110,7 @@ document.addEventListener("DOMContentLoaded", () => {
   });
 
   // Below this scale names cannot be read, so a large picture opens on its subject instead.
-  fit(0.66);
+  fit(0.58);
   const chosen = svg.querySelector(".chosen");
   light(chosen);
   const start = chosen ?? svg.querySelector(".focus");
