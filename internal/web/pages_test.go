@@ -1,0 +1,151 @@
+package web_test
+
+import (
+	"bytes"
+	"fmt"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/viewer"
+)
+
+const hubID = "00000000-0000-4000-8000-00000000beef"
+
+func reportID(n int) string { return fmt.Sprintf("00000000-0000-4000-9000-%012d", n) }
+
+// hubScan has one model, and reports on it that are dealt out to the workspaces in turn.
+func hubScan(reports, workspaces int) string {
+	listed := []string{`{"id": "00000000-0000-4000-8000-00000000cafe", "name": "Core", "datasets": [{"id": "` + hubID + `", "name": "Hub",
+		"endorsementDetails": {"endorsement": "Certified"}}]}`}
+	for w := range workspaces {
+		var held []string
+		for n := w; n < reports; n += workspaces {
+			held = append(held, fmt.Sprintf(`{"id": %q, "name": "Report %04d", "datasetId": %q}`, reportID(n), n, hubID))
+		}
+		listed = append(listed, fmt.Sprintf(`{"id": "00000000-0000-4000-a000-%012d", "name": "Team %03[1]d", "reports": [%s]}`, w, strings.Join(held, ",")))
+	}
+	return `{"workspaces": [` + strings.Join(listed, ",") + `]}`
+}
+
+func TestATableSortsPagesAndExportsInFull(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	s.importScan(hubScan(60, 3), time.Now())
+	for query, want := range map[string][2]string{
+		"catalog.sort=name":                  {"Report 0000", "Report 0024"},
+		"catalog.sort=-name&catalog.page=2":  {"Report 0034", "Report 0010"},
+		"catalog.sort=name&catalog.page=999": {"Report 0050", "Report 0059"},
+	} {
+		names := s.get("/catalog?kind=report&"+query).column("catalog", 0)
+		if len(names) == 0 || [2]string{names[0], names[len(names)-1]} != want {
+			t.Errorf("%s lists %v, want from %s to %s", query, names, want[0], want[1])
+		}
+	}
+	file := s.get("/catalog?kind=report&catalog.page=2&export=catalog.csv")
+	if lines := strings.Count(file.body, "\n"); lines != 61 || !strings.HasPrefix(file.header.Get("Content-Disposition"), "attachment") {
+		t.Errorf("the export has %d lines and is sent as %q", lines, file.header.Get("Content-Disposition"))
+	}
+	s.get("/catalog?export=nothing.csv").expect(t, http.StatusNotFound, "no such table")
+	if first := s.get("/catalog").column("catalog", 0)[0]; first != "Hub Certified" {
+		t.Errorf("the catalog starts with %q, not the certified model", first)
+	}
+}
+
+func TestAHubIsFoldedByWorkspaceAndOpensOnRequest(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	s.importScan(hubScan(1300, 100), time.Now())
+	cards := func(query string) (texts []string) {
+		for _, a := range elements(s.get("/lineage?item=Hub&"+query).page(), "a") {
+			if attribute(a, "data-card") != "" {
+				texts = append(texts, textOf(elements(a, "text")[1]))
+			}
+		}
+		return texts
+	}
+	if folded := cards(""); len(folded) > 20 || !slices.Contains(folded, "13 reports") || !slices.Contains(folded, "1,144 more reports") {
+		t.Errorf("the hub is drawn as %v", folded)
+	}
+	if opened := cards("open=report/Team+000"); !slices.Contains(opened, "Report 0000") || !slices.Contains(opened, "Report 1200") || !slices.Contains(opened, "13 reports") {
+		t.Errorf("with one workspace opened it is drawn as %v", opened)
+	}
+	if all := cards("cards=117"); len(all) != 101 {
+		t.Errorf("asked for more, it has %d cards, not one for each workspace", len(all))
+	}
+}
+
+func TestAMistakeKeepsTheFormAndSaysWhy(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	s.importScan(strings.ReplaceAll(hubScan(2, 2), "Report 0001", "Report 0000"), time.Now())
+	s.get("/impact?item=Nothing").expect(t, http.StatusBadRequest, "Assess", "Nothing")
+	s.get("/impact?item=Report+0000").expect(t, http.StatusOK, "Which one do you mean?", "Team 000/Report 0000", "Team 001/Report 0000")
+	s.get("/items/"+reportID(7)).expect(t, http.StatusNotFound, "Not found")
+	s.get("/catalog?as_of=soon").expect(t, http.StatusBadRequest, "soon")
+}
+
+func TestADateInTheAddressShowsThePast(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	s.importScan(hubScan(2, 1), time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC))
+	s.importScan(hubScan(5, 1), time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC))
+	past := s.get("/impact?item=Hub&as_of=2026-03-15")
+	past.expect(t, http.StatusOK, "2 reports", "as it was on 2026-03-15")
+	if !strings.Contains(past.body, "/items/"+reportID(0)+"?as_of=2026-03-15") {
+		t.Error("its links leave the date behind")
+	}
+	s.get("/impact?item=Hub").expect(t, http.StatusOK, "5 reports")
+}
+
+func TestAReaderGetsCountsWithoutNames(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	s.importScan(hubScan(30, 3), time.Now())
+	reader := s.as(t, viewer.Reader)
+	reader.get("/impact?item=Hub").expect(t, http.StatusOK, "30 reports", "Hidden report")
+	reader.crawl(2, true, func(path string, r reply) {
+		if strings.Contains(r.body, "Report 00") || strings.Contains(r.body, "Team 00") {
+			t.Errorf("%s names what the reader may not see", path)
+		}
+	}, "/", "/search?q=port")
+	reader.get("/items/"+reportID(0)).expect(t, http.StatusNotFound)
+}
+
+func TestFeedbackFeedsCSATAndNPS(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	s.importScan(hubScan(1, 1), time.Now())
+	form, reader := "/feedback/"+reportID(0), s.as(t, viewer.Reader)
+	reader.get(form).expect(t, http.StatusOK, "How satisfied are you")
+	reader.post(form, url.Values{"score": {"9"}, "comment": {"Kept for me"}}).expect(t, http.StatusBadRequest, "Kept for me")
+	reader.post(form, url.Values{"score": {"5"}, "recommend": {"10"}, "comment": {"Quick and clear"}}).expect(t, http.StatusSeeOther)
+	s.post(form, url.Values{"score": {"2"}}).expect(t, http.StatusSeeOther)
+	s.get("/items/"+reportID(0)+"?view=feedback").expect(t, http.StatusOK, "(CSAT) 50% 2 answers", "score 100 1 answer", "Quick and clear", s.base+form)
+}
+
+func (s *site) upload(name, content string) reply {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	file, _ := form.CreateFormFile("files", name) // a buffer cannot fail
+	_, _ = file.Write([]byte(content))
+	_ = form.Close()
+	return s.send(http.MethodPost, "/collection/upload", form.FormDataContentType(), &body)
+}
+
+func TestAnUploadIsImportedUnderItsOwnName(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	refused := s.upload(`..\..\broken.json`, `{"workspaces": [`)
+	refused.expect(t, http.StatusBadRequest, "roken.json")
+	if strings.Contains(refused.body, "headwater-upload") {
+		t.Error("the refusal names a folder of the server")
+	}
+	s.as(t, viewer.Steward).upload("scan.json", hubScan(3, 1)).expect(t, http.StatusForbidden)
+	s.upload("scan 2026-03-01.json", hubScan(3, 1)).expect(t, http.StatusOK, "Read 1 scan file and stored 1 snapshot")
+	s.get("/impact?item=Hub").expect(t, http.StatusOK, "3 reports", "Data as of 2026-03-01")
+}
