@@ -44,8 +44,11 @@ func (v *visit) menu() (groups []ui.MenuGroup) {
 		if at < 0 {
 			at, groups = len(groups), append(groups, ui.MenuGroup{Title: p.group})
 		}
-		groups[at].Links = append(groups[at].Links,
-			ui.Link{Text: p.title, Icon: p.icon, Href: v.href(p.path()), Current: p.path() == cmp.Or(v.route.under, v.route.path())})
+		link := ui.Link{Text: p.title, Icon: p.icon, Href: v.href(p.path()), Current: p.path() == cmp.Or(v.route.under, v.route.path())}
+		if p.path() == "/inbox" {
+			link.Count = v.waiting()
+		}
+		groups[at].Links = append(groups[at].Links, link)
 	}
 	return groups
 }

@@ -38,6 +38,7 @@ func showImpact(v *visit) error {
 			return err
 		}
 	}
+	v.Buttons = append(v.Buttons, v.changeButtons(values)...)
 	v.Add(verdict(a), impactStats(a.Summary), v.dependantsTable(a))
 	if v.may("impact", "people") {
 		people, err := askAside[impact.People](v, "impact", "people", values)

@@ -86,7 +86,11 @@ func (p itemPage) showOverview() error {
 	if err != nil {
 		return err
 	}
-	side := []ui.Block{ui.NewCard("About", p.about())}
+	governance, err := p.workflowBlocks()
+	if err != nil {
+		return err
+	}
+	side := append([]ui.Block{ui.NewCard("About", p.about())}, governance...)
 	if p.is(estate.Model) {
 		side = append(side, p.refreshCard())
 	}

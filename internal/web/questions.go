@@ -80,6 +80,24 @@ func (v *visit) questionInputs(q app.Question) (inputs []ui.Input, ready bool) {
 	return inputs, ready
 }
 
+// showPlain shows a question that needs no parameters, with no layout of its own.
+func (v *visit) showPlain(question, title string) error {
+	reply, err := ask[answer.Reply](v, question, "", nil)
+	if err != nil {
+		return err
+	}
+	return v.addAnswer(reply, question, title)
+}
+
+// addOutcome shows an action's words. Its rows have no address to be sorted or exported by.
+func (v *visit) addOutcome(reply answer.Reply) error {
+	sheet, err := render.NewSheet(reply)
+	if len(sheet.Narration) > 0 {
+		v.Add(ui.NewCard("", ui.Prose(sheet.Narration)))
+	}
+	return err
+}
+
 // addAnswer shows an answer's words, and the columns that the terminal would.
 func (v *visit) addAnswer(reply answer.Reply, id, title string) error {
 	sheet, err := render.NewSheet(reply)

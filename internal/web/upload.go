@@ -23,7 +23,7 @@ func (v *visit) showUpload() error {
 	v.Add(ui.Card{
 		Title: "Upload files", Note: "Scans, activity logs, admin replies and projects are recognised by their content, and can be mixed or zipped.",
 		Blocks: []ui.Block{ui.Form{Action: v.site.Prefix + "/collection/upload", Post: true, Files: true, Stacked: true, Submit: "Import", Inputs: []ui.Input{
-			{Type: "file", Name: "files", Label: "Files", Required: true},
+			{Type: "file", Name: "files", Label: "Files", Required: true, Several: true},
 			{Type: "date", Name: "at", Label: "Date of the scan (optional)", Help: "Without one, a date in the file's name is used, or else now."},
 			selection("date_order", "Dates like 03/04/2026 in activity files", "", "Stop if they can be read both ways", "dmy", "Day first", "mdy", "Month first"),
 			{Type: "checkbox", Name: "full", Label: "These scans are the whole tenant, so mark any other workspace deleted"},

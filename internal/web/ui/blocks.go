@@ -79,6 +79,15 @@ type List []Entry
 // Entry is one line of a List.
 type Entry struct{ Subject, Value Cell }
 
+// Progress is the steps of a request, in order.
+type Progress []Step
+
+// Step is one of them. State chooses its mark, and Words say the same.
+type Step struct {
+	Title, State, Words string
+	Facts               Facts
+}
+
 // Empty stands where there is nothing to show, and says what to do next.
 type Empty struct {
 	Title, Advice string
@@ -130,5 +139,6 @@ func (Quote) template() string      { return "quote" }
 func (Buttons) template() string    { return "buttons" }
 func (Chips) template() string      { return "chips" }
 func (List) template() string       { return "list" }
+func (Progress) template() string   { return "progress" }
 func (Empty) template() string      { return "empty" }
 func (Hero) template() string       { return "hero" }

@@ -24,6 +24,8 @@ type Input struct {
 	// Options are a select's or scale's choices, or suggestions for text.
 	Options        []Option
 	Required, Wide bool
+	// Several lets a file input take more than one.
+	Several bool
 }
 
 // Option is one choice.

@@ -1,0 +1,3 @@
+package web
+
+func certifyWorkflow() workflow { return workflow{} }

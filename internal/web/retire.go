@@ -1,0 +1,3 @@
+package web
+
+func retireWorkflow() workflow { return workflow{} }
