@@ -88,7 +88,7 @@ func TestEveryLinkOfTheDemoLeadsToAPageForEachRole(t *testing.T) {
 
 func TestAnEmptyStoreSaysWhatToDoUnderAPrefix(t *testing.T) {
 	t.Parallel()
-	s := serve(t, false, func(s *config.Settings) { s.Server.Prefix = "/tools/headwater" })
+	s := serve(t, false, func(s *config.Settings) { s.Server.PublicURL = "http://127.0.0.1/tools/headwater" })
 	s.get("/").expect(t, http.StatusOK, "Nothing has been collected yet", "Get data in")
 	s.crawl(1, false, func(path string, r reply) {
 		for _, form := range elements(r.page(), "form") {

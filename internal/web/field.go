@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/impact"
 	"github.com/headwater-bi/headwater/internal/web/ui"
 )
@@ -59,7 +60,11 @@ func showField(v *visit) error {
 }
 
 func (p fieldPage) tabs() []tab {
-	return []tab{{title: "Overview", show: p.showOverview}}
+	tabs := []tab{{title: "Overview", show: p.showOverview}}
+	if p.may("history", "") && p.is(estate.Model) {
+		tabs = append(tabs, tab{name: "history", title: "History", show: func() error { return p.showHistory(daxName(p.field)) }})
+	}
+	return tabs
 }
 
 func (p fieldPage) showOverview() error {

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
@@ -108,6 +110,7 @@ func (v *visit) dependantsTable(a impact.Impact) ui.Table {
 		columns: []column[row]{
 			textColumn("Item", func(r *row) ui.Cell { return v.itemCell(r.Entry) }),
 			rankedColumn("Effect", func(r *row) ui.Cell { return effects.pill(string(r.Effect)).Noted(string(r.Reason)) }).ifAny(),
+			rankedColumn("Visuals", visualsCell).ifAny(),
 			textColumn("Through", func(r *row) ui.Cell { return v.pathCell(r.Path) }),
 			textColumn("Owner", func(r *row) ui.Cell { return ui.Text(r.Owner) }).ifAny(),
 			textColumn("Outside consumers", func(r *row) ui.Cell { return ui.Words(r.OutsideConsumers) }).ifAny(),
@@ -116,6 +119,24 @@ func (v *visit) dependantsTable(a impact.Impact) ui.Table {
 		},
 		empty: ui.Empty{Title: "No dependant to list", Advice: "Read what could not be checked, below, before you go ahead."},
 	})
+}
+
+// visualsCell names the places in a report that the change reaches.
+func visualsCell(r *impact.Row) (cell ui.Cell) {
+	for _, p := range slices.Concat(r.Visuals, r.OtherPlaces) {
+		text := p.String()
+		if p.Kind == "visual" {
+			text = string(cmp.Or(p.PageTitle, p.Page) + " › " + cmp.Or(p.Title, p.Type, p.Name))
+		}
+		if p.Verdict != impact.Affected {
+			text += " (possibly)"
+		}
+		cell.Links = append(cell.Links, ui.Link{Text: text})
+	}
+	if len(cell.Links) > fewShown {
+		cell.Folded = answer.Count(len(cell.Links), "place")
+	}
+	return cell.By(float64(len(cell.Links)))
 }
 
 func (v *visit) peopleTable(a impact.People) ui.Table {

@@ -50,10 +50,11 @@ func dueCell(r *approval.Row) ui.Cell {
 	return cell
 }
 
+const fewShown = 3
+
 // fewWords lists the first few texts, and counts the rest.
 func fewWords(texts []string) ui.Cell {
-	const most = 3
-	return ui.Words(texts[:min(most, len(texts))]).Noted(andMore(len(texts) - most))
+	return ui.Words(texts[:min(fewShown, len(texts))]).Noted(andMore(len(texts) - fewShown))
 }
 
 // waiting counts the viewer's inbox, for the menu. It is 0 if that fails, which the inbox itself will report.

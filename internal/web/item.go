@@ -64,6 +64,9 @@ func (p itemPage) tabs() []tab {
 	if p.may("usage", "daily") {
 		tabs = append(tabs, tab{name: "usage", title: "Usage", show: p.showUsage})
 	}
+	if p.may("history", "") && !p.is(estate.Source) {
+		tabs = append(tabs, tab{name: "history", title: "History", show: func() error { return p.showHistory("") }})
+	}
 	if p.is(estate.Report) && p.may("satisfaction", "") {
 		tabs = append(tabs, tab{name: "feedback", title: "Feedback", show: p.showRatings})
 	}

@@ -28,6 +28,7 @@ func analysePages() []page {
 	return []page{
 		{pattern: "GET /risk", needs: "hotspots", group: groupAnalyse, title: "Change risk", icon: "risk", show: showRisk},
 		{pattern: "GET /heat-map", needs: "hotspots", group: groupAnalyse, title: "Heat map", icon: "heat", show: showHeatMap},
+		{pattern: "GET /changes", needs: "changes", group: groupAnalyse, title: "What changed", icon: "history", show: showChanges},
 		{pattern: "GET /sources", needs: "sources", group: groupAnalyse, title: "Sources", icon: "source", show: showSources},
 		{pattern: "GET /cleanup", needs: "cleanup", group: groupAnalyse, title: "Clean-up", icon: "cleanup", show: showCleanup},
 		{pattern: "GET /duplicates", needs: "duplicates", group: groupAnalyse, title: "Duplicates", icon: "copies", show: showDuplicates},
