@@ -27,8 +27,21 @@ type task struct {
 
 // tasks lists all periodic work. A workflow adds its own here.
 func (a *App) tasks() []task {
-	return a.collectionTasks()
+	return append(a.collectionTasks(), task{name: workTask, title: "Reviews, reminders and notices", schedule: "@every 1m", run: a.working})
 }
+
+const workTask = "work"
+
+func (a *App) working(ctx context.Context, _ *slog.Logger) error {
+	worked, err := a.Work(ctx)
+	for _, row := range worked.Rows {
+		err = errors.Join(err, errors.New(row.What+": "+row.Problem))
+	}
+	return err
+}
+
+// WorkSoon asks the server to run what an action has queued. If asking fails, its schedule does that within a minute.
+func (a *App) WorkSoon(ctx context.Context) { _ = a.store.RequestTask(ctx, a.Settings.Tenant, workTask) }
 
 func (a *App) collectionTasks() []task {
 	var unable string

@@ -97,7 +97,7 @@ func doAction(v *visit) error {
 	} else if err != nil {
 		return err
 	}
-	v.site.app.WorkSoon()
+	v.site.app.WorkSoon(v.r.Context())
 	if shown, isRequest := reply.(approval.Shown); isRequest {
 		v.redirect(v.href(requestPath(shown.Summary.Request), "done", "true"))
 		return nil

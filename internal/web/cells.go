@@ -17,10 +17,6 @@ func noun[T ~string](kind T) string { return ui.Title(estate.Kind(kind).Noun()) 
 
 func plural(kind string) string { return answer.Plural(2, noun(kind)) }
 
-func byFlow(a, b string) int {
-	return cmp.Or(cmp.Compare(estate.Kind(a).Rank(), estate.Kind(b).Rank()), cmp.Compare(a, b))
-}
-
 // fieldKinds are the kinds of what lies inside an item, and so has no page under its own id.
 var fieldKinds = []string{"table", "column", "measure", "step", "hierarchy", "source_table", "source_column"}
 

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -88,7 +89,13 @@ func TestEveryLinkOfTheDemoLeadsToAPageForEachRole(t *testing.T) {
 
 func TestAnEmptyStoreSaysWhatToDoUnderAPrefix(t *testing.T) {
 	t.Parallel()
-	s := serve(t, false, func(s *config.Settings) { s.Server.PublicURL = "http://127.0.0.1/tools/headwater" })
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil || listener.Close() != nil {
+		t.Fatal("no port is free", err)
+	}
+	s := serve(t, false, func(s *config.Settings) {
+		s.Server.Listen, s.Server.PublicURL = listener.Addr().String(), "http://"+listener.Addr().String()+"/tools/headwater"
+	})
 	s.get("/").expect(t, http.StatusOK, "Nothing has been collected yet", "Get data in")
 	s.crawl(1, false, func(path string, r reply) {
 		for _, form := range elements(r.page(), "form") {

@@ -50,11 +50,11 @@ func endorsementInput() ui.Input {
 }
 
 // chips offers the values of one parameter, each with its count, after one for all of them.
-func (v *visit) chips(name string, counts map[string]int, title func(string) string, order func(a, b string) int) ui.Chips {
+func (v *visit) chips(name string, counts map[string]int) ui.Chips {
 	chosen := v.query.Get(name)
 	chips := ui.Chips{{Text: "All", Href: v.afresh(name, ""), Current: chosen == ""}}
-	for _, value := range slices.SortedFunc(maps.Keys(counts), order) {
-		chips = append(chips, ui.Link{Text: title(value), Count: counts[value], Href: v.afresh(name, value), Current: chosen == value})
+	for _, value := range slices.Sorted(maps.Keys(counts)) {
+		chips = append(chips, ui.Link{Text: plural(value), Count: counts[value], Href: v.afresh(name, value), Current: chosen == value})
 		chips[0].Count += counts[value]
 	}
 	return chips

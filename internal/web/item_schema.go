@@ -37,7 +37,7 @@ func (p itemPage) showSchema() error {
 	if len(p.profile.Rows) == 0 {
 		empty = ui.Empty{Title: "Its schema is unknown", Advice: "Switch on the tenant settings for detailed metadata, then refresh or republish the item and collect again."}
 	} else {
-		p.Add(p.filter("Find", ui.Input{Type: "search", Name: "q", Label: "In a name, description or expression", Wide: true}), p.chips("part", counts, plural, strings.Compare))
+		p.Add(p.filter("Find", ui.Input{Type: "search", Name: "q", Label: "In a name, description or expression", Wide: true}), p.chips("part", counts))
 	}
 	p.Add(p.partsTable(parts, p.schemaTitle(), empty))
 	return nil

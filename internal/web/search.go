@@ -2,11 +2,15 @@ package web
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
+	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/web/ui"
 )
+
+const mostMatches = 500
 
 func showSearch(v *visit) error {
 	words := strings.TrimSpace(v.query.Get("q"))
@@ -18,26 +22,29 @@ func showSearch(v *visit) error {
 		v.Add(ui.NewCard("", ui.Empty{Title: "What are you looking for?", Advice: "Search finds items, tables, columns and measures. Part of a word is enough."}))
 		return nil
 	}
-	found, err := ask[catalog.Matches](v, "search", "", pairs("text", words))
+	// A common word matches a hundred thousand fields, so only an export asks for them all.
+	values := amended(v.picked("kind"), "text", words)
+	if !v.query.Has("export") {
+		values.Set("top", strconv.Itoa(mostMatches))
+	}
+	found, err := ask[catalog.Matches](v, "search", "", values)
 	if err != nil {
 		return err
 	}
-	kindOf := func(m *catalog.Match) string { return string(cmp.Or(m.Part, m.Kind)) }
-	counts := map[string]int{}
-	for i := range found.Rows {
-		counts[kindOf(&found.Rows[i])]++
+	var note string
+	if found.Summary.Matches > len(found.Rows) {
+		note = "The closest of " + answer.Count(found.Summary.Matches, "match") + ". Add a word or choose a kind to narrow them, or export them all."
 	}
-	if len(counts) > 1 {
-		v.Add(v.chips("kind", counts, plural, byFlow))
+	kinds := ui.Chips{{Text: "All", Href: v.afresh("kind", ""), Current: !v.query.Has("kind")}}
+	for _, kind := range []string{"model", "report", "dashboard", "dataflow", "workspace", "table", "column", "measure"} {
+		kinds = append(kinds, ui.Link{Text: plural(kind), Href: v.afresh("kind", kind), Current: v.query.Get("kind") == kind})
 	}
-	if kind := v.query.Get("kind"); kind != "" {
-		found = where(found, func(m *catalog.Match) bool { return kindOf(m) == kind })
-	}
+	v.Add(kinds)
 	v.Add(tabulate(v, found, table[catalog.Match]{
-		id: "matches", title: "Matches",
+		id: "matches", title: "Matches", note: note,
 		columns: []column[catalog.Match]{
 			textColumn("Name", v.matchCell),
-			textColumn("Kind", func(m *catalog.Match) ui.Cell { return ui.Text(noun(kindOf(m))) }),
+			textColumn("Kind", func(m *catalog.Match) ui.Cell { return ui.Text(noun(cmp.Or(m.Part, m.Kind))) }),
 			textColumn("Workspace", func(m *catalog.Match) ui.Cell { return v.workspaceCell(m.WorkspaceID, m.Workspace) }),
 			textColumn("Description", func(m *catalog.Match) ui.Cell { return ui.Cell{Text: string(m.Description), Tone: ui.Muted} }).ifAny(),
 		},
