@@ -44,6 +44,7 @@ func (f *face) act(w http.ResponseWriter, r *http.Request, act app.Action) error
 	if err != nil {
 		return err
 	}
+	f.app.WorkSoon(r.Context())
 	var body bytes.Buffer
 	if err := render.Write(&body, render.JSON, reply, render.Options{}); err != nil {
 		return err

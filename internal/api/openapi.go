@@ -8,7 +8,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/app"
 	"github.com/headwater-bi/headwater/internal/render"
 	"github.com/headwater-bi/headwater/internal/viewer"
@@ -63,7 +62,7 @@ func (s schemas) question(e endpoint) *huma.Operation {
 
 // action describes the inputs of someone who has signed in. The local operator adds "by".
 func (s schemas) action(act app.Action) *huma.Operation {
-	op := s.operation("do-"+slug(pathOf(act.Name)), act.Name, act.Brief, act.Help, act.Role, nil)
+	op := s.operation("do-"+slug(pathOf(act.Name)), act.Name, act.Brief, act.Help, act.Role, []reflect.Type{act.Answer})
 	body := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}}
 	for _, in := range act.Inputs(viewer.Viewer{}) {
 		body.Properties[in.Name] = inputSchema(in)
@@ -115,10 +114,7 @@ func (s schemas) operation(id, name, brief, help string, role viewer.Role, answe
 }
 
 func (s schemas) anyOf(answers []reflect.Type) *huma.Schema {
-	switch len(answers) {
-	case 0:
-		return s.of(reflect.TypeFor[answer.Parts]())
-	case 1:
+	if len(answers) == 1 {
 		return s.of(answers[0])
 	}
 	either := &huma.Schema{}

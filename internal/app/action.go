@@ -27,6 +27,8 @@ type Action struct {
 	Decides bool
 	// Unsigned marks housekeeping, for which the operator need name nobody.
 	Unsigned bool
+	// Answer is the type that it returns.
+	Answer reflect.Type
 
 	params reflect.Type
 	do     func(context.Context, approval.Desk, reflect.Value) (answer.Reply, error)
@@ -48,7 +50,7 @@ func FindAction(name string) (Action, bool) {
 
 // action joins a description to its function. The tags of P are explained at Input.
 func action[P, S, R any](a Action, do func(context.Context, approval.Desk, P) (answer.Answer[S, R], error)) Action {
-	a.params = reflect.TypeFor[P]()
+	a.params, a.Answer = reflect.TypeFor[P](), reflect.TypeFor[answer.Answer[S, R]]()
 	a.do = func(ctx context.Context, d approval.Desk, params reflect.Value) (answer.Reply, error) {
 		return do(ctx, d, params.Interface().(P))
 	}
@@ -63,6 +65,9 @@ func (a Action) Allows(v viewer.Viewer) bool {
 // Do carries out an action as the viewer. The values are those of its Inputs, and any other is
 // refused. Jobs that it queues wait for RunJobs or Work. If the request has changed since the
 // version that the call names, the error is an approval.ErrStale.
+//
+// A reader can name only the items that they see. The action itself sees the whole tenant, so what
+// it puts in its answer, its errors and its request is its own to keep fit for them.
 func (a *App) Do(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, error) {
 	act, found := FindAction(c.Name)
 	switch {
@@ -87,6 +92,9 @@ func (a *App) Do(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, er
 	d.Actor, d.Seen = approval.Actor{Viewer: v}, filled.version
 	if d.Actor.Person = approval.Person(v.Person); namesAnother(v) {
 		d.Actor.Person, d.Actor.Entered = approval.Person(filled.by), true
+	}
+	if err := a.pinItems(ctx, d, act, filled.params); err != nil {
+		return nil, err
 	}
 	reply, err := act.do(ctx, d, filled.params)
 	if err != nil {

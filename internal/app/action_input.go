@@ -45,7 +45,9 @@ const (
 // Input is one parameter of an action. A field of type string, []string, bool, int or
 // approval.File declares it with these tags, of which only the first two are needed:
 //
-//	query:"sunset_date" doc:"…" label:"Sunset date" arg:"ITEM" required:"true" choices:"a b" input:"lines|date"
+//	query:"sunset_date" doc:"…" label:"Sunset date" arg:"ITEM" required:"true" choices:"a b" input:"lines|date" item:"true"
+//
+// An input names an item if it has the last of these, is called item or replacement, or is an ITEM by position.
 type Input struct {
 	Name, Label, Doc string
 	// Arg is set for a parameter that a command line gives by position: ITEM, or [ITEM] if it is optional.
@@ -58,6 +60,7 @@ type Input struct {
 	Hidden  bool
 	Choices []string
 	index   []int
+	isItem  bool
 }
 
 // FileName is the name of the value that says what a file is called.
@@ -87,6 +90,7 @@ func inputOf(field reflect.StructField) Input {
 	in := Input{Name: tag("query"), Doc: tag("doc"), Arg: tag("arg"), Choices: strings.Fields(tag("choices")), index: field.Index}
 	in.Label = cmp.Or(tag("label"), strings.ToUpper(in.Name[:1])+strings.ReplaceAll(in.Name[1:], "_", " "))
 	in.Required = tag("required") != "" || in.Arg != "" && !strings.HasPrefix(in.Arg, "[")
+	in.isItem = tag("item") != "" || in.Name == "item" || in.Name == "replacement" || strings.Contains(in.Arg, "ITEM")
 	in.Kind, in.Repeated = cmp.Or(InputKind(tag("input")), InputText), field.Type.Kind() == reflect.Slice
 	switch field.Type {
 	case reflect.TypeFor[bool]():

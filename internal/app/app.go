@@ -60,30 +60,8 @@ func (a *App) Scope(ctx context.Context, asOf time.Time) (catalog.Scope, error) 
 	return catalog.Scope{View: view, Settings: a.Settings, Now: time.Now(), Connect: sources.Connect}, err
 }
 
-// Warm reads into memory what Ask would otherwise read over its first few questions. A server calls it once it has started.
-func (a *App) Warm(ctx context.Context) error {
-	scope, err := a.Scope(ctx, time.Time{})
-	if err != nil {
-		return err
-	}
-	if err := a.memo.Load(ctx, scope.View); err != nil {
-		return err
-	}
-	a.memo.Serve(ctx, scope.View)
-	if _, err := a.access.at(ctx, scope.View); err != nil {
-		return err
-	}
-	scope.Cache = &a.cache
-	return scope.PrepareSearch(ctx)
-}
-
 // Import reads files into the configured tenant.
 func (a *App) Import(ctx context.Context, r ingest.Request) (ingest.Result, error) {
 	r.Tenant, r.Privacy = a.Settings.Tenant, a.Settings.Privacy
 	return ingest.Import(ctx, a.store, r)
-}
-
-// Verify checks the whole store.
-func (a *App) Verify(ctx context.Context, watcher ingest.Watcher) (ingest.Verification, error) {
-	return ingest.Verify(ctx, a.store, watcher)
 }

@@ -4,20 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/approval"
-	"github.com/headwater-bi/headwater/internal/ingest"
 	"github.com/headwater-bi/headwater/internal/notify"
-	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/viewer"
 )
-
-// These questions choose for themselves what each viewer sees.
-func init() {
-	for _, name := range []string{"inbox", "requests", "request show", "notices"} {
-		rules[name] = forReaders
-	}
-}
 
 func approvalQuestions() []Question {
 	return []Question{
@@ -96,27 +86,3 @@ func (a *App) EvidenceFile(ctx context.Context, v viewer.Viewer, request, name s
 
 // WriteTemplates puts the built-in wording of mail in a folder, to be edited, and returns the files that were not there yet.
 func WriteTemplates(folder string) ([]string, error) { return notify.WriteTemplates(folder) }
-
-// VerifyWithAudit is Verify, with each tenant's audit log and requests checked too.
-func (a *App) VerifyWithAudit(ctx context.Context, watcher ingest.Watcher) (ingest.Verification, error) {
-	result, err := a.Verify(ctx, watcher)
-	if err != nil {
-		return result, err
-	}
-	tenants, _ := a.store.Tenants(ctx) // the result already says so if they cannot be read
-	for _, tenant := range tenants {
-		records, err := a.store.Records(ctx, tenant)
-		var problems []store.Problem
-		if err == nil {
-			problems, err = approval.Verify(ctx, records)
-		}
-		if err != nil {
-			problems = append(problems, store.Problem{Check: "audit", Detail: err.Error()})
-		}
-		for _, p := range problems {
-			result.Rows = append(result.Rows, ingest.Damage{Tenant: answer.Text(tenant), Check: p.Check, Subject: answer.Text(p.Subject), Problem: p.Detail})
-		}
-	}
-	result.Summary.Problems, result.Summary.OK = len(result.Rows), len(result.Rows) == 0
-	return result, ctx.Err()
-}

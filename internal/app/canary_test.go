@@ -12,6 +12,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/app"
+	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/config"
 	"github.com/headwater-bi/headwater/internal/estate"
@@ -49,7 +50,19 @@ func openCanary(t *testing.T, engine storetest.Engine) canaryTenant {
 	c.check(err)
 	c.define("canary-report", "CanaryPage")
 	c.define("campaigns", "Overview")
+	c.request("orders", "Orders", rae.Person)
+	c.request("canary-model", "Canary Orders", "canaryowner@fictional.example")
 	return c
+}
+
+// request opens one that waits on a person.
+func (c canaryTenant) request(itemID, name, person string) {
+	scope, err := c.Scope(c.Context(), time.Time{})
+	c.check(err)
+	r := &approval.Request{Kind: "loan", Title: "Lend " + name, Steps: []approval.Step{{Name: "agree", Kind: approval.AnyOf, People: []string{person}}}}
+	r.Subject.ID, r.Subject.Name = itemID, answer.Text(name)
+	desk := approval.Desk{Scope: scope, Workflows: []approval.Workflow{{Kind: r.Kind}}}
+	c.check(desk.Write(c.Context(), func(tx *approval.Tx) error { return tx.Open(r, "") }))
 }
 
 // define gives a report one page, with a visual of the same name that shows the measure Total.

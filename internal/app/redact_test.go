@@ -36,7 +36,7 @@ func everyWayToAsk(q app.Question) []url.Values {
 			ways = append(ways, values)
 		}
 	}
-	words := slices.Concat(raeSees, []string{"Orders", "o", "a", "Report", "model", "source", "none", "sqlserver"})
+	words := slices.Concat(raeSees, []string{"Orders", "o", "a", "Report", "model", "source", "none", "sqlserver", "R-1", "R-2"})
 	for _, p := range q.NewParams().Fields {
 		for _, word := range words {
 			if p.Text != nil {
@@ -81,8 +81,7 @@ func TestAReaderFindsNoCanaryInAnyAnswer(t *testing.T) {
 					answered++
 				}
 			}
-			// The tenant has no requests, and who may see one is the approvals' own rule.
-			if answered == 0 && q.Name != "request show" {
+			if answered == 0 {
 				t.Errorf("%s %s was never answered, so it was not checked", q.Name, form.Switch)
 			}
 		}

@@ -24,6 +24,7 @@ var (
 
 // rules is keyed by a question's name, with " --switch" for each of its other forms.
 // A form that is not listed is for administrators. docs/roles.md repeats the table.
+// A workflow adds its own forms from an init function in its own file.
 var rules = map[string]rule{
 	"list":              forReaders,
 	"facets":            forReaders,
@@ -42,6 +43,7 @@ var rules = map[string]rule{
 	"inbox":        forParticipants,
 	"requests":     forParticipants,
 	"request show": forParticipants,
+	"notices":      forParticipants,
 
 	"usage --viewers":          forStewards,
 	"satisfaction --comments":  forStewards,

@@ -41,7 +41,9 @@ func (a *App) working(ctx context.Context, _ *slog.Logger) error {
 }
 
 // WorkSoon asks the server to run what an action has queued. If asking fails, its schedule does that within a minute.
-func (a *App) WorkSoon(ctx context.Context) { _ = a.store.RequestTask(ctx, a.Settings.Tenant, workTask) }
+func (a *App) WorkSoon(ctx context.Context) {
+	_ = a.store.RequestTask(context.WithoutCancel(ctx), a.Settings.Tenant, workTask)
+}
 
 func (a *App) collectionTasks() []task {
 	var unable string

@@ -12,6 +12,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/app"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/viewer"
 )
 
 // asking is a question's command, with what its flags have filled in.
@@ -131,7 +132,7 @@ func (s *invocation) ask(ctx context.Context, opened *app.App, a *asking) error 
 	if err != nil {
 		return err
 	}
-	reply, err := a.Forms[max(slices.Index(a.chosen, true), 0)].Ask(ctx, scope, a.params)
+	reply, err := a.Forms[max(slices.Index(a.chosen, true), 0)].Ask(viewer.With(ctx, viewer.Operator()), scope, a.params)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,33 +25,10 @@ func (s *invocation) addApprovalCommands(root *cobra.Command) {
 	familyCommand(root, "notices").AddCommand(s.templatesCommand())
 	familyCommand(root, "request").AddCommand(s.evidenceFileCommand())
 	for _, command := range root.Commands() {
-		switch command.Name() {
-		case "import", "collect":
+		if name := command.Name(); name == "import" || name == "collect" {
 			command.RunE = s.thenWork(command.RunE)
-		case "verify":
-			command.RunE = s.runs(tabularFormats, s.verifyWithAudit)
 		}
 	}
-	// Only questions: a server must not hand the operator down to its requests.
-	for _, q := range app.Questions() {
-		if command, _, err := root.Find(strings.Fields(q.Name)); err == nil {
-			command.PreRun = func(c *cobra.Command, _ []string) { c.SetContext(viewer.With(c.Context(), viewer.Operator())) }
-		}
-	}
-}
-
-func (s *invocation) verifyWithAudit(ctx context.Context, _ []string) error {
-	return s.using(ctx, app.OpenToRead, func(a *app.App) error {
-		progress := newProgress(s.Stderr)
-		result, err := a.VerifyWithAudit(ctx, progress)
-		if progress.clear(); err == nil {
-			err = s.write(result)
-		}
-		if err != nil || result.Summary.OK {
-			return err
-		}
-		return &exitError{exitFailed, "the store is damaged"}
-	})
 }
 
 func (s *invocation) workCommand() *cobra.Command {

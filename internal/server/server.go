@@ -153,6 +153,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() { s.scheduler.Run(ctx) })
+	group.Go(func() { s.app.KeepWarm(ctx, log) })
 	group.Go(func() {
 		<-ctx.Done()
 		log.Info("stopping")

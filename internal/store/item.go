@@ -79,7 +79,9 @@ func scanItem(rows *sql.Rows) (*Item, error) {
 func appendItem(items *[]*Item) func(*sql.Rows) error {
 	return func(rows *sql.Rows) error {
 		item, err := scanItem(rows)
-		*items = append(*items, item)
+		if err == nil {
+			*items = append(*items, item)
+		}
 		return err
 	}
 }
