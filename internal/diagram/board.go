@@ -34,19 +34,36 @@ func NewBoard(g Graph, open []string, limit int) Board {
 	if len(l.nodes) <= cardsBeforeFolding {
 		return Board{l}
 	}
-	opened := func(n node) bool { return slices.Contains(open, foldKey(n.Kind, n.Workspace)) }
-	l = l.merge(func(i int) (group, bool) {
+	left, rest := l.merge(l.byWorkspace).leftOut(limit), l.rest()
+	return Board{l.merge(func(i int) (group, bool) {
+		n := l.nodes[i]
 		g, folds := l.byWorkspace(i)
-		return g, folds && !opened(l.nodes[i])
-	})
-	if len(l.nodes) > limit*3/2 {
-		overflow := l.overflow(limit)
-		l = l.merge(func(i int) (group, bool) {
-			g, folds := overflow(i)
-			return g, folds && !opened(l.nodes[i])
-		})
+		switch {
+		case folds && slices.Contains(open, foldKey(n.Kind, n.Workspace)):
+			return g, false
+		case left[n.ID]:
+			return rest(i), true
+		}
+		return g, folds
+	})}
+}
+
+// leftOut gives the ids of the items on the cards past a limit. Dashboards go first, since they
+// only repeat reports. What data flows through gets three times the room, since it gives the picture its shape.
+func (l lineage) leftOut(limit int) map[string]bool {
+	left := map[string]bool{}
+	if len(l.nodes) <= limit*3/2 {
+		return left
 	}
-	return Board{l}
+	order := l.byImportance(limit)
+	isLast := func(i int) bool { return i != l.focus && kindOf(l.nodes[i].Kind).rank == rankDashboard }
+	slices.SortStableFunc(order, func(i, j int) int { return compareBools(isLast(i), isLast(j)) })
+	for place, i := range order {
+		for _, item := range l.nodes[i].items() {
+			left[item.ID] = place >= 3*limit || place >= limit && kindOf(item.Kind).rank >= rankReport
+		}
+	}
+	return left
 }
 
 func foldKey(kind, workspace string) string { return kind + "/" + workspace }
@@ -57,7 +74,7 @@ func (b Board) Cards() []Card {
 	for i, n := range b.l.nodes {
 		cards[i] = Card{Node: n.Node, Key: n.ID, Folded: n.folded, More: n.more}
 		if n.more {
-			cards[i].Key = "more:" + n.Kind
+			cards[i].Key = "more:" + n.folded[0].ID
 		} else if n.folded != nil {
 			cards[i].Key = foldKey(n.Kind, n.Workspace)
 		}

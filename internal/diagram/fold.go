@@ -24,7 +24,7 @@ func (l lineage) folded() lineage {
 	}
 	how := "reports and dashboards share a card for each workspace"
 	if l = l.merge(l.byWorkspace); len(l.nodes) > mostCards {
-		l = l.merge(l.overflow(keptCards))
+		l = l.merge(l.overflow())
 		how += `, and the smallest workspaces and farthest items are counted in "more" cards`
 	}
 	note := fmt.Sprintf("%s are too many to draw one by one, so %s. The Mermaid and DOT formats hold every item.", answer.Count(items, "item"), how)
@@ -35,7 +35,7 @@ func (l lineage) folded() lineage {
 // group names a set of nodes that share a card.
 type group struct {
 	kind, workspace string
-	more            bool
+	more, upstream  bool
 }
 
 func (l lineage) byWorkspace(i int) (group, bool) {
@@ -44,12 +44,24 @@ func (l lineage) byWorkspace(i int) (group, bool) {
 }
 
 // overflow groups all but the most telling nodes. Kinds stay apart so that each card has a column.
-func (l lineage) overflow(keep int) func(int) (group, bool) {
+func (l lineage) overflow() func(int) (group, bool) {
 	kept := make([]bool, len(l.nodes))
-	for _, i := range l.byImportance(keep)[:keep] {
+	for _, i := range l.byImportance(keptCards)[:keptCards] {
 		kept[i] = true
 	}
-	return func(i int) (group, bool) { return group{kind: l.nodes[i].Kind, more: true}, !kept[i] }
+	rest := l.rest()
+	return func(i int) (group, bool) { return rest(i), !kept[i] }
+}
+
+// rest gives a node's "more" card. The focus's two sides stay apart, since one card for both would draw a cycle.
+func (l lineage) rest() func(int) group {
+	upstream := make([]bool, len(l.nodes))
+	if l.focus != none {
+		for _, i := range l.nearestFirst(l.in) {
+			upstream[i] = true
+		}
+	}
+	return func(i int) group { return group{kind: l.nodes[i].Kind, more: true, upstream: upstream[i]} }
 }
 
 // byImportance orders nodes: the focus, its nearest origins, its own workspace,

@@ -45,6 +45,14 @@ func kindOf(name string) kind {
 		return kind{"report", rankReport, "#15803d", "M2 14V9h4M6 14V5.5h4M10 14V2h4v12H2"}
 	case "dashboard":
 		return kind{"dashboard", rankDashboard, "#be185d", "M2 2h5v7H2zM2 12h5v2H2zM10 2h4v2h-4zM10 7h4v7h-4z"}
+	case "table", "source table":
+		return kind{name, rankOther, "#0e7490", "M2 3h12v10H2zM2 6.5h12M6 6.5V13"}
+	case "column", "source column":
+		return kind{name, rankOther, "#0369a1", "M5 2h6v12H5zM5 6h6M5 10h6"}
+	case "measure":
+		return kind{name, rankOther, "#6d28d9", "M12.5 4.5V2.5h-9L8 8l-4.5 5.5h9v-2"}
+	case "visual":
+		return kind{name, rankOther, "#15803d", "M2 2v12h12M4.5 10.5l3-3.5l2.5 2l3.5-4.5"}
 	case "workspace":
 		return kind{"workspace", rankOther, "#475569", "M1.5 3h5L8 5h6.5v8h-13z"}
 	}

@@ -89,6 +89,10 @@ func lineage(t *testing.T, s *site, b *browsertest.Browser) {
 	b.Click(".panel summary", "Product")
 	b.Follow(".panel a", "Brand")
 	b.Expect(".board", "'Product'[Brand]", "DimProduct")
+	b.Click(".board .focus", "")
+	b.Until(`document.querySelector(".panel header")`)
+	b.Follow(".panel a", "Open")
+	b.Expect("main", "What it is made from", "DimProduct", "What uses it")
 }
 
 func keyboard(_ *testing.T, _ *site, b *browsertest.Browser) {

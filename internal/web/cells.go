@@ -40,9 +40,12 @@ func (v *visit) refCell(ref answer.Ref) ui.Cell {
 
 // itemCell shows an item with its icon and badge, above its workspace.
 func (v *visit) itemCell(e catalog.Entry) ui.Cell {
+	if inner, inside := partOf(e); inside {
+		return ui.Cell{Kind: string(e.Kind), Text: inner.name, Note: "In " + inner.item, Href: v.partHref(inner)}
+	}
 	cell := v.refCell(answer.Ref{ID: e.ID, Kind: e.Kind, Name: e.Name})
 	cell.Endorsement = string(e.Endorsement)
-	if e.Kind != answer.Text(estate.Workspace) {
+	if e.Kind != answer.Text(estate.Workspace) && !answer.Hidden(string(e.WorkspaceID)) {
 		cell.Note = string(e.Workspace)
 	}
 	return cell
@@ -55,7 +58,7 @@ func (v *visit) workspaceCell(id, name answer.Text) ui.Cell {
 	if name == "" {
 		return ui.Cell{}
 	}
-	return ui.Text(name).To(v.href(itemPath(string(id))))
+	return ui.Text(name).To(v.link(answer.Ref{ID: string(id), Name: name}).Href)
 }
 
 // refsCell lists the first few items, and counts the rest.

@@ -36,8 +36,9 @@ func (v *visit) showCollectionState() error {
 		return err
 	}
 	schedule, err := v.scheduleCard()
-	if left := days.Summary.DaysLeft; left != nil {
-		v.Add(ui.Banner{Tone: ui.Warning, Label: answer.Count(*left, "day") + " left", Text: narration(days.Summary)})
+	// Today is always partial.
+	if s := days.Summary; s.DaysLeft != nil && s.Missing+s.Partial > 1 {
+		v.Add(ui.Banner{Tone: ui.Warning, Label: answer.Count(*s.DaysLeft, "day") + " left", Text: "Collect activity now, or some days will be lost for good.", Details: s.Narrate()})
 	}
 	v.Add(ui.Columns{Main: []ui.Block{calendarCard(days), schedule}, Side: []ui.Block{ui.NewCard("Last seen", v.freshness(overview.Summary.Streams))}})
 	return err

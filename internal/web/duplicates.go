@@ -39,7 +39,7 @@ func (v *visit) showVariants(form string) error {
 			rankedColumn("In models", func(r *row) ui.Cell {
 				var models []answer.Ref
 				for _, m := range r.Models {
-					models = append(models, answer.Ref{ID: m.ID, Kind: "model", Name: m.Name})
+					models = append(models, answer.Ref{ID: m.ID, Kind: "model", Name: m.Workspace + "/" + m.Name})
 				}
 				return v.refsCell(models)
 			}),

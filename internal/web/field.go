@@ -1,30 +1,72 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/impact"
 	"github.com/headwater-bi/headwater/internal/web/ui"
 )
 
-func (v *visit) fieldHref(itemID, kind, table, name string) string {
-	if kind == "table" {
-		name = ""
-	}
-	return v.href(itemPath(itemID)+"/field", "table", table, "name", name)
+func (v *visit) fieldHref(itemID, field string) string {
+	return v.href(itemPath(itemID)+"/field", "field", field)
 }
 
-// daxName spells a part as the questions' field parameter takes it.
-func daxName(r *part) string {
-	table := "'" + strings.ReplaceAll(cmp.Or(string(r.Table), r.Name), "'", "''") + "'"
-	if asField[r.Kind] == "table" {
+// daxName spells a table, or a field in it, as the questions take it.
+func daxName(table, field string) string {
+	table = "'" + strings.ReplaceAll(table, "'", "''") + "'"
+	if field == "" {
 		return table
 	}
-	return table + "[" + strings.ReplaceAll(r.Name, "]", "]]") + "]"
+	return table + "[" + strings.ReplaceAll(field, "]", "]]") + "]"
+}
+
+// fieldOf spells a part, or gives "" for one that is no table, column or measure.
+func fieldOf(r *part) string {
+	switch asField[r.Kind] {
+	case "":
+		return ""
+	case "table":
+		return daxName(r.Name, "")
+	}
+	return daxName(string(r.Table), r.Name)
+}
+
+// innerPart is a node of a field's lineage that lies inside an item.
+type innerPart struct {
+	name, item, itemID string
+	// field is empty for a visual, or anything else without a page.
+	field string
+}
+
+// partOf takes apart a node whose id is ITEM#part and whose name is "Part in Item".
+func partOf(e catalog.Entry) (innerPart, bool) {
+	itemID, folded, _ := strings.Cut(e.ID, "#")
+	for at := range string(e.Name) {
+		name := string(e.Name[:at])
+		item, found := strings.CutPrefix(string(e.Name[at:]), " in ")
+		if !found || !strings.EqualFold(name, folded) {
+			continue
+		}
+		inner := innerPart{name: name, item: item, itemID: itemID}
+		if internalNames := strings.LastIndex(name, " ("); asField[string(e.Kind)] != "" {
+			inner.field = name
+		} else if e.Kind == "visual" && internalNames > 0 {
+			inner.name = name[:internalNames]
+		}
+		return inner, true
+	}
+	return innerPart{}, false
+}
+
+func (v *visit) partHref(inner innerPart) string {
+	if inner.field == "" {
+		return v.href(itemPath(inner.itemID))
+	}
+	return v.fieldHref(inner.itemID, inner.field)
 }
 
 // fieldPage is a visit to one table, column or measure.
@@ -38,13 +80,7 @@ func showField(v *visit) error {
 	if err != nil {
 		return err
 	}
-	table, name := v.query.Get("table"), v.query.Get("name")
-	at := slices.IndexFunc(item.profile.Rows, func(r part) bool {
-		if asField[r.Kind] == "table" {
-			return name == "" && strings.EqualFold(r.Name, table)
-		}
-		return asField[r.Kind] != "" && strings.EqualFold(string(r.Table), table) && strings.EqualFold(r.Name, name)
-	})
+	at := slices.IndexFunc(item.profile.Rows, func(r part) bool { return fieldOf(&r) != "" && strings.EqualFold(fieldOf(&r), v.query.Get("field")) })
 	if at < 0 {
 		return answer.NotFound("there is no such field")
 	}
@@ -53,8 +89,8 @@ func showField(v *visit) error {
 	v.Title, v.Kind, v.Lead = p.field.Name, asField[p.field.Kind], string(p.field.Description)
 	v.Badges = []ui.Cell{ui.Pill(noun(p.field.Kind), ui.Muted)}
 	v.Buttons = []ui.Link{
-		{Text: "Impact", Icon: "impact", Href: v.href("/impact", "item", p.item.ID, "field", daxName(p.field)), Current: true},
-		{Text: "Lineage", Icon: "lineage", Href: v.href("/lineage", "item", p.item.ID, "field", daxName(p.field))},
+		{Text: "Impact", Icon: "impact", Href: v.href("/impact", "item", p.item.ID, "field", fieldOf(p.field)), Current: true},
+		{Text: "Lineage", Icon: "lineage", Href: v.href("/lineage", "item", p.item.ID, "field", fieldOf(p.field))},
 	}
 	return v.showTabs(p.tabs()...)
 }
@@ -62,13 +98,13 @@ func showField(v *visit) error {
 func (p fieldPage) tabs() []tab {
 	tabs := []tab{{title: "Overview", show: p.showOverview}}
 	if p.may("history", "") && p.is(estate.Model) {
-		tabs = append(tabs, tab{name: "history", title: "History", show: func() error { return p.showHistory(daxName(p.field)) }})
+		tabs = append(tabs, tab{name: "history", title: "History", show: func() error { return p.showHistory(fieldOf(p.field)) }})
 	}
 	return tabs
 }
 
 func (p fieldPage) showOverview() error {
-	lineage, err := ask[impact.Lineage](p.visit, "lineage", "", pairs("item", p.item.ID, "field", daxName(p.field)))
+	lineage, err := ask[impact.Lineage](p.visit, "lineage", "", pairs("item", p.item.ID, "field", fieldOf(p.field)))
 	if err != nil {
 		return err
 	}
@@ -102,7 +138,7 @@ func (p fieldPage) showOverview() error {
 func (p fieldPage) about() (facts ui.Facts) {
 	facts.Add(noun(p.item.Kind), p.nameCell(p.item.Entry))
 	if asField[p.field.Kind] != "table" {
-		facts.Add("Table", ui.Text(p.field.Table).To(p.fieldHref(p.item.ID, "table", string(p.field.Table), "")))
+		facts.Add("Table", ui.Text(p.field.Table).To(p.fieldHref(p.item.ID, daxName(string(p.field.Table), ""))))
 	}
 	facts.Add("Type", ui.Text(p.field.Detail))
 	if p.field.Hidden {

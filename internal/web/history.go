@@ -21,7 +21,7 @@ func periodInputs() []ui.Input {
 // showHistory lists what changed in an item, or one of its fields, and upstream of it.
 func (p itemPage) showHistory(field string) error {
 	form := p.filter("Show", append(periodInputs(), ui.Input{Type: "checkbox", Name: "own", Label: "Leave out what is upstream"})...)
-	form.Keep, form.Reset = append(form.Keep, hidden(p.picked("table", "name"))...), ""
+	form.Keep, form.Reset = append(form.Keep, hidden(p.picked("field"))...), ""
 	p.Add(form)
 	a, err := ask[history.History](p.visit, "history", "", amended(p.picked("from", "to", "own"), "item", p.item.ID, "field", field))
 	if err != nil {
@@ -63,16 +63,19 @@ func changesTable[S any](v *visit, a answer.Answer[S, history.Row]) ui.Table {
 			rankedColumn("Class", func(r *row) ui.Cell { return severities.pill(string(r.Severity)) }),
 			textColumn("Likely author", func(r *row) ui.Cell { return ui.Text(r.LikelyAuthor) }).ifAny(),
 		},
+		detail: func(r *row) ui.Block {
+			if !r.Code || r.Before+r.After == "" {
+				return nil
+			}
+			return ui.Compare(string(r.Before), string(r.After))
+		},
 		empty: ui.Empty{Title: "No change was seen", Advice: "Try an earlier date. If numbers moved all the same, look at the data in the source."},
 	})
 }
 
 func changeCell(r *history.Row) ui.Cell {
 	cell := ui.Text(sentence(r.What))
-	switch {
-	case r.Code && r.Before+r.After != "":
-		cell.Before, cell.After = string(r.Before), string(r.After)
-	case r.Before+r.After != "":
+	if !r.Code && r.Before+r.After != "" {
 		cell.Note = string(cmp.Or(r.Before, "none") + " → " + cmp.Or(r.After, "none"))
 	}
 	if len(r.Visuals) > 0 {

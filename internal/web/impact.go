@@ -106,11 +106,10 @@ func (v *visit) dependantsTable(a impact.Impact) ui.Table {
 		note, amber = "", nil
 	}
 	return tabulate(v, a, table[row]{
-		id: "impact", title: "What depends on it", note: note, short: true, amber: amber,
+		id: "impact", title: "What depends on it", note: note, short: true, amber: amber, detail: visualsReached,
 		columns: []column[row]{
 			textColumn("Item", func(r *row) ui.Cell { return v.itemCell(r.Entry) }),
 			rankedColumn("Effect", func(r *row) ui.Cell { return effects.pill(string(r.Effect)).Noted(string(r.Reason)) }).ifAny(),
-			rankedColumn("Visuals", visualsCell).ifAny(),
 			textColumn("Through", func(r *row) ui.Cell { return v.pathCell(r.Path) }),
 			textColumn("Owner", func(r *row) ui.Cell { return ui.Text(r.Owner) }).ifAny(),
 			textColumn("Outside consumers", func(r *row) ui.Cell { return ui.Words(r.OutsideConsumers) }).ifAny(),
@@ -121,8 +120,9 @@ func (v *visit) dependantsTable(a impact.Impact) ui.Table {
 	})
 }
 
-// visualsCell names the places in a report that the change reaches.
-func visualsCell(r *impact.Row) (cell ui.Cell) {
+// visualsReached names the places in a report that the change reaches.
+func visualsReached(r *impact.Row) ui.Block {
+	var places ui.Tags
 	for _, p := range slices.Concat(r.Visuals, r.OtherPlaces) {
 		text := p.String()
 		if p.Kind == "visual" {
@@ -131,12 +131,12 @@ func visualsCell(r *impact.Row) (cell ui.Cell) {
 		if p.Verdict != impact.Affected {
 			text += " (possibly)"
 		}
-		cell.Links = append(cell.Links, ui.Link{Text: text})
+		places = append(places, text)
 	}
-	if len(cell.Links) > fewShown {
-		cell.Folded = answer.Count(len(cell.Links), "place")
+	if len(places) == 0 {
+		return nil
 	}
-	return cell.By(float64(len(cell.Links)))
+	return places
 }
 
 func (v *visit) peopleTable(a impact.People) ui.Table {

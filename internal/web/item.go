@@ -22,7 +22,7 @@ func openItem(v *visit) (itemPage, error) {
 	p := itemPage{v, profile, profile.Summary}
 	v.Crumbs = []ui.Link{{Text: "Catalog", Href: v.href("/catalog")}}
 	if !p.is(estate.Workspace) && p.item.Workspace != "" {
-		v.Crumbs = append(v.Crumbs, ui.Link{Text: string(p.item.Workspace), Href: v.href(itemPath(string(p.item.WorkspaceID)))})
+		v.Crumbs = append(v.Crumbs, v.link(answer.Ref{ID: string(p.item.WorkspaceID), Kind: "workspace", Name: p.item.Workspace}))
 	}
 	return p, err
 }

@@ -64,8 +64,8 @@ func (p itemPage) partCell(r *part) ui.Cell {
 	if r.Kind == "filter" {
 		cell.Kind = "role"
 	}
-	if kind := asField[r.Kind]; kind != "" {
-		cell.Href = p.fieldHref(p.item.ID, kind, cmp.Or(string(r.Table), r.Name), r.Name)
+	if field := fieldOf(r); field != "" {
+		cell.Href = p.fieldHref(p.item.ID, field)
 	}
 	return cell
 }

@@ -21,6 +21,7 @@ const mostBoardCards = 1000
 type lineagePage struct {
 	*visit
 	lineage impact.Lineage
+	entries map[string]catalog.Entry
 	limit   int
 }
 
@@ -45,7 +46,11 @@ func showLineage(v *visit) error {
 	if err := v.nameSubject(form); err != nil {
 		return err
 	}
-	return lineagePage{v, lineage, min(v.number("cards", diagram.BoardCards), mostBoardCards)}.show()
+	entries := map[string]catalog.Entry{lineage.Summary.Item.ID: lineage.Summary.Item}
+	for _, row := range lineage.Rows {
+		entries[row.ID] = row.Entry
+	}
+	return lineagePage{v, lineage, entries, min(v.number("cards", diagram.BoardCards), mostBoardCards)}.show()
 }
 
 func (p lineagePage) show() error {
@@ -58,6 +63,11 @@ func (p lineagePage) show() error {
 		}
 		p.download("headwater-lineage.svg", "image/svg+xml", &file)
 		return nil
+	}
+	for i, n := range graph.Nodes {
+		if inner, inside := partOf(p.entries[n.ID]); inside {
+			graph.Nodes[i].Name, graph.Nodes[i].Workspace = inner.name, inner.item
+		}
 	}
 	onlyPanel := p.query.Get("part") == "panel"
 	p.query.Del("part")
@@ -91,10 +101,7 @@ func (p lineagePage) panel(card diagram.Card) *ui.Panel {
 		panel.Blocks = p.foldedBlocks(card)
 		return panel
 	}
-	entry := p.lineage.Summary.Item
-	if at := slices.IndexFunc(p.lineage.Rows, func(r impact.LineageRow) bool { return r.ID == card.ID }); at >= 0 {
-		entry = p.lineage.Rows[at].Entry
-	}
+	entry := p.entries[card.ID]
 	var facts ui.Facts
 	facts.Add("Kind", ui.Text(noun(entry.Kind)))
 	facts.Add("Owner", ui.Text(entry.Owner))
@@ -102,18 +109,17 @@ func (p lineagePage) panel(card diagram.Card) *ui.Panel {
 		facts.Add("State", ui.Pill("Deleted, or in no scan", ui.Warning))
 	}
 	panel.Blocks = []ui.Block{facts}
-	if itemID, field, _ := strings.Cut(entry.ID, "#"); !card.Missing && entry.Name != "" && estate.IsGUID(itemID) {
-		panel.Blocks = append(panel.Blocks, p.itemBlocks(entry, itemID, field)...)
+	if open := p.itemCell(entry).Href; open != "" && !card.Missing {
+		panel.Blocks = append(panel.Blocks, p.itemBlocks(entry, open)...)
 	}
 	return panel
 }
 
-func (p lineagePage) itemBlocks(entry catalog.Entry, itemID, field string) []ui.Block {
-	if asField[string(entry.Kind)] == "" {
-		field = ""
-	}
+func (p lineagePage) itemBlocks(entry catalog.Entry, open string) []ui.Block {
+	inner, _ := partOf(entry)
+	itemID, field := cmp.Or(inner.itemID, entry.ID), inner.field
 	blocks := []ui.Block{ui.Buttons{
-		{Text: "Open", Href: p.href(itemPath(itemID)), Current: true},
+		{Text: "Open", Href: open, Current: true},
 		{Text: "Impact", Href: p.href("/impact", "item", itemID, "field", field)},
 		{Text: "Centre here", Href: p.href("/lineage", "item", itemID, "field", field)},
 		{Text: "Its upstream", Href: p.href("/lineage", "item", itemID, "field", field, "side", impact.Upstream)},
@@ -132,7 +138,7 @@ func (p lineagePage) itemBlocks(entry catalog.Entry, itemID, field string) []ui.
 			slices.Reverse(fields)
 			tables, fields = append(tables, ui.Fold{Title: row.Name, Blocks: []ui.Block{fields}}), nil
 		case kind != "":
-			fields = append(fields, ui.Entry{Subject: ui.Cell{Kind: kind, Text: row.Name, Href: p.href("/lineage", "item", itemID, "field", daxName(&profile.Rows[i]))}})
+			fields = append(fields, ui.Entry{Subject: ui.Cell{Kind: kind, Text: row.Name, Href: p.href("/lineage", "item", itemID, "field", fieldOf(&profile.Rows[i]))}})
 		}
 	}
 	if slices.Reverse(tables); len(tables) > 0 {
@@ -155,7 +161,7 @@ func (p lineagePage) foldedBlocks(card diagram.Card) []ui.Block {
 	expand.Href = p.address("/lineage", opened)
 	var members ui.List
 	for _, n := range card.Folded[:min(len(card.Folded), mostListed)] {
-		members = append(members, ui.Entry{Subject: p.itemCell(catalog.Entry{ID: n.ID, Kind: answer.Text(n.Kind), Name: answer.Text(n.Name), Workspace: answer.Text(n.Workspace)})})
+		members = append(members, ui.Entry{Subject: p.itemCell(p.entries[n.ID])})
 	}
 	blocks := []ui.Block{ui.Buttons{expand}, members}
 	if rest := len(card.Folded) - mostListed; rest > 0 {

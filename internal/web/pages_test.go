@@ -63,7 +63,11 @@ func TestAHubIsFoldedByWorkspaceAndOpensOnRequest(t *testing.T) {
 	cards := func(query string) (texts []string) {
 		for _, a := range elements(s.get("/lineage?item=Hub&"+query).page(), "a") {
 			if attribute(a, "data-card") != "" {
-				texts = append(texts, textOf(elements(a, "text")[1]))
+				for _, text := range elements(a, "text") {
+					if attribute(text, "class") == "name" {
+						texts = append(texts, textOf(text))
+					}
+				}
 			}
 		}
 		return texts

@@ -123,7 +123,7 @@ func (v *visit) addAnswer(reply answer.Reply, id, title string) error {
 func (v *visit) sheetCell(sheet render.Sheet, row, column int) ui.Cell {
 	value := sheet.Value(row, column)
 	cell := ui.Cell{Text: value.Text, Whole: value.IsNumber || value.IsTime}.By(value.Number)
-	if value.Text != "" && value.Text == sheet.Field(row, "name") && sheet.Field(row, "url") != "" {
+	if value.Text != "" && value.Text == sheet.Field(row, "name") && sheet.Field(row, "url") != "" && !answer.Hidden(sheet.Field(row, "id")) {
 		return cell.To(v.href(itemPath(cmp.Or(sheet.Field(row, "item_id"), sheet.Field(row, "id")))))
 	}
 	return cell

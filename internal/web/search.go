@@ -62,5 +62,5 @@ func (v *visit) matchCell(m *catalog.Match) ui.Cell {
 	if m.Part != "table" {
 		cell.Note += " › " + string(m.Table)
 	}
-	return cell.To(v.fieldHref(m.ID, string(m.Part), string(m.Table), name))
+	return cell.To(v.fieldHref(m.ID, daxName(string(m.Table), string(m.Field))))
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/web/ui"
@@ -22,16 +23,15 @@ func (v *visit) nameSubject(form ui.Form) error {
 		return err
 	}
 	item := profile.Summary
-	switch {
-	case item.Name == "":
-	case item.Workspace != "" && item.Kind != "workspace":
-		form.Inputs[0].Value = string(item.Workspace + "/" + item.Name)
-	default:
+	if item.Name != "" {
 		form.Inputs[0].Value = string(item.Name)
+		if item.Workspace != "" && item.Kind != "workspace" && !answer.Hidden(string(item.WorkspaceID)) {
+			form.Inputs[0].Value = string(item.Workspace + "/" + item.Name)
+		}
 	}
 	for i, row := range profile.Rows[:min(len(profile.Rows), mostSuggested)] {
 		if asField[row.Kind] != "" {
-			form.Inputs[1].Options = append(form.Inputs[1].Options, ui.Option{Value: daxName(&profile.Rows[i])})
+			form.Inputs[1].Options = append(form.Inputs[1].Options, ui.Option{Value: fieldOf(&profile.Rows[i])})
 		}
 	}
 	v.Crumbs = []ui.Link{{Text: "Catalog", Href: v.href("/catalog")}, {Text: string(item.Name), Href: v.href(itemPath(item.ID))}}

@@ -18,6 +18,8 @@ type table[R any] struct {
 	columns         []column[R]
 	amber           func(*R) bool
 	empty           ui.Empty
+	// detail gives what goes beneath a row, or nil.
+	detail func(*R) ui.Block
 	// short is for a table that has others beneath it.
 	short bool
 }
@@ -94,6 +96,9 @@ func (t table[R]) draw(v *visit, rows []R, export answer.Reply) ui.Table {
 	}
 	for _, i := range t.order(v, rows)[start:end] {
 		row := ui.Row{Amber: t.amber != nil && t.amber(&rows[i])}
+		if t.detail != nil {
+			row.Detail = t.detail(&rows[i])
+		}
 		for _, c := range t.columns {
 			row.Cells = append(row.Cells, c.cell(&rows[i]))
 		}

@@ -73,6 +73,9 @@ type Buttons []Link
 // Chips is a row of links, of which one is chosen.
 type Chips []Link
 
+// Tags are the places in a report that something reaches.
+type Tags []string
+
 // List is a few things, each with a value at its right.
 type List []Entry
 
@@ -138,6 +141,7 @@ func (Stack) template() string      { return "stack" }
 func (Quote) template() string      { return "quote" }
 func (Buttons) template() string    { return "buttons" }
 func (Chips) template() string      { return "chips" }
+func (Tags) template() string       { return "tags" }
 func (List) template() string       { return "list" }
 func (Progress) template() string   { return "progress" }
 func (Empty) template() string      { return "empty" }

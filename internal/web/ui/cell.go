@@ -24,8 +24,6 @@ type Cell struct {
 	// Folded stands for the links until it is opened.
 	Folded string
 	Code   *Code
-	// Before and After are compared only once the cell is drawn, since sorting needs every row's cell.
-	Before, After string
 	// Share fills a bar beside the value, from 0 to 100.
 	Share float64
 	// Rank orders the cell in place of its text, if Ranked.
@@ -92,14 +90,6 @@ func moment(t answer.Time, layout string) Cell {
 
 // Words lists some texts.
 func Words(texts []string) Cell { return Text(strings.Join(texts, ", ")) }
-
-// Difference compares the cell's two texts. It is nil if there are none.
-func (c Cell) Difference() *Difference {
-	if c.Before+c.After == "" {
-		return nil
-	}
-	return Compare(c.Before, c.After)
-}
 
 // Blank reports whether the cell shows nothing.
 func (c Cell) Blank() bool { return c.Text == "" && len(c.Links) == 0 && c.Code == nil }

@@ -1,6 +1,10 @@
 package ui
 
-import "github.com/headwater-bi/headwater/internal/diagram"
+import (
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/diagram"
+)
 
 // icons are SVG paths, to be stroked, in a square of 16.
 var icons = map[string]string{
@@ -26,9 +30,6 @@ var icons = map[string]string{
 	"theme":    "M13.5 9.5A6 6 0 1 1 6.5 2.5a4.8 4.8 0 0 0 7 7z",
 	"menu":     "M2 4h12M2 8h12M2 12h12",
 	"comment":  "M2 2.5h12V11H7l-3 3v-3H2z",
-	"table":    "M2 3h12v10H2zM2 6.5h12M6 6.5V13",
-	"column":   "M5 2h6v12H5zM5 6h6M5 10h6",
-	"measure":  "M12.5 4.5V2.5h-9L8 8l-4.5 5.5h9v-2",
 	"query":    "M5.5 4L1.5 8l4 4M10.5 4l4 4l-4 4",
 	"role":     "M3.5 7h9v7h-9zM5.5 7V4.5a2.5 2.5 0 0 1 5 0V7",
 }
@@ -38,5 +39,5 @@ func iconPath(name string) string {
 	if path, found := icons[name]; found {
 		return path
 	}
-	return diagram.Icon(name)
+	return diagram.Icon(strings.ReplaceAll(name, "_", " "))
 }

@@ -25,6 +25,8 @@ type Row struct {
 	Cells []Cell
 	// Amber marks an item in another workspace.
 	Amber bool
+	// Detail takes the table's whole width, beneath the cells.
+	Detail Block
 }
 
 func (Table) template() string { return "table" }

@@ -110,7 +110,7 @@ document.addEventListener("DOMContentLoaded", () => {
   });
 
   // Below this scale names cannot be read, so a large picture opens on its subject instead.
-  fit(0.58);
+  fit(0.7);
   const chosen = svg.querySelector(".chosen");
   light(chosen);
   const start = chosen ?? svg.querySelector(".focus");
