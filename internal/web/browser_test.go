@@ -17,7 +17,8 @@ func TestInABrowser(t *testing.T) {
 	t.Parallel()
 	demo := serve(t, true)
 	for name, test := range map[string]func(*testing.T, *site, *browsertest.Browser){
-		"from search to export": searchToExport, "lineage": lineage, "keyboard": keyboard, "narrow and dark": narrowAndDark, "roles": switchRoles,
+		"from search to export": searchToExport, "from a field to its visuals": fieldToVisuals,
+		"lineage": lineage, "keyboard": keyboard, "narrow and dark": narrowAndDark, "roles": switchRoles,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := browsertest.Open(t)
@@ -51,6 +52,17 @@ func searchToExport(t *testing.T, _ *site, b *browsertest.Browser) {
 	if sheet, err := book.GetRows(book.GetSheetName(0)); total != "41" || rows != 41 || len(sheet) != 42 || err != nil {
 		t.Errorf("the page counts %s dependants, the CSV %d and the workbook %d (%v); want 41", total, rows, len(sheet)-1, err)
 	}
+}
+
+func fieldToVisuals(_ *testing.T, s *site, b *browsertest.Browser) {
+	b.Visit(s.base + "/items/Enterprise Sales?view=schema&q=margin")
+	b.Follow("#schema td a", "Gross Margin")
+	b.Expect(".code .reference", "[Net Sales]", "[Cost of Goods]")
+	b.Follow(".tabs a", "History")
+	b.Expect(".difference del", "Gross")
+	b.Expect(".difference ins", "Net")
+	b.Follow(".heading a", "Impact")
+	b.Expect("#impact .tags", "Headlines › Gross margin")
 }
 
 const worldTransform = `document.querySelector(".world").getAttribute("transform")`

@@ -99,6 +99,14 @@ var effects = ranking{
 	{string(impact.LosesField), ui.Bad}, {string(impact.FailsRefresh), ui.Bad},
 }
 
+func effectCell(r *impact.Row) ui.Cell {
+	cell := effects.pill(string(r.Effect)).Noted(string(r.Reason))
+	if r.Verdict == impact.Unknown && cell.Tone != ui.Muted {
+		cell.Text, cell.Tone = "Possibly "+strings.ToLower(cell.Text), ui.Warning
+	}
+	return cell
+}
+
 func (v *visit) dependantsTable(a impact.Impact) ui.Table {
 	type row = impact.Row
 	note, amber := "Items outside its own workspace are in amber.", func(r *row) bool { return r.CrossWorkspace }
@@ -109,7 +117,7 @@ func (v *visit) dependantsTable(a impact.Impact) ui.Table {
 		id: "impact", title: "What depends on it", note: note, short: true, amber: amber, detail: visualsReached,
 		columns: []column[row]{
 			textColumn("Item", func(r *row) ui.Cell { return v.itemCell(r.Entry) }),
-			rankedColumn("Effect", func(r *row) ui.Cell { return effects.pill(string(r.Effect)).Noted(string(r.Reason)) }).ifAny(),
+			rankedColumn("Effect", effectCell).ifAny(),
 			textColumn("Through", func(r *row) ui.Cell { return v.pathCell(r.Path) }),
 			textColumn("Owner", func(r *row) ui.Cell { return ui.Text(r.Owner) }).ifAny(),
 			textColumn("Outside consumers", func(r *row) ui.Cell { return ui.Words(r.OutsideConsumers) }).ifAny(),
