@@ -85,22 +85,29 @@ func ListHub(ctx context.Context, s catalog.Scope, p HubParams) (Hub, error) {
 		return a, err
 	}
 	groups, err := certify.Groups(ctx, s)
-	hidden := 0
 	for _, item := range r.trusted() {
-		if item.Veiled {
-			hidden++
-		} else if mentions(p.Text, item.Name, r.workspaces.Name(item.WorkspaceID), item.Description) {
+		if !item.Veiled && mentions(p.Text, item.Name, r.workspaces.Name(item.WorkspaceID), item.Description) {
 			if a.Rows = append(a.Rows, r.hubRow(item, groups)); r.latest[item.ID].InForce() {
 				a.Summary.Approved++
 			}
 		}
 	}
-	if hidden > 0 && r.domain == "" {
+	if hidden := r.countHidden(); hidden > 0 {
 		a.Gaps = append(a.Gaps, catalog.HiddenGap(hidden))
 	}
 	slices.SortFunc(a.Rows, func(x, y HubRow) int { return x.compare(&y.Placed) })
 	a.Summary.Items = len(a.Rows)
 	return a, err
+}
+
+// countHidden ignores the filters, which would otherwise tell something of what is hidden.
+func (r *register) countHidden() (n int) {
+	for _, item := range r.byID {
+		if item.Veiled && item.Trusted() && ordinary(item) {
+			n++
+		}
+	}
+	return n
 }
 
 func mentions(words string, texts ...string) bool {
