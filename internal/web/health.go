@@ -62,13 +62,24 @@ func (v *visit) showFindings() error {
 	})
 	v.offerAdoption(a.Rows)
 	if len(a.Rows) > 0 {
-		v.Add(v.chips("flag", s.Flags, func(f string) string { return health.Flag(f).Title() }, func(x, y string) int { return health.Flag(x).Rank() - health.Flag(y).Rank() }))
+		v.Add(v.flagChips(s))
 	}
 	if flag := v.query.Get("flag"); flag != "" {
 		a = where(a, func(f *health.Finding) bool { return string(f.Flag) == flag })
 	}
 	v.Add(tabulate(v, a, v.findingTable()))
 	return nil
+}
+
+func (v *visit) flagChips(s health.Summary) ui.Chips {
+	chosen := health.Flag(v.query.Get("flag"))
+	chips := ui.Chips{{Text: "All", Count: s.Findings, Href: v.afresh("flag", ""), Current: chosen == ""}}
+	for _, flag := range health.Flags() {
+		if count := s.Flags[string(flag)]; count > 0 {
+			chips = append(chips, ui.Link{Text: flag.Title(), Count: count, Href: v.afresh("flag", string(flag)), Current: flag == chosen})
+		}
+	}
+	return chips
 }
 
 func (v *visit) offerAdoption(findings []health.Finding) {

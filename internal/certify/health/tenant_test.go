@@ -51,7 +51,7 @@ func on(day string) time.Time {
 
 func (n *tenant) load(day, content string) {
 	n.Helper()
-	_, err := n.Import(n.Context(), ingest.Request{Paths: []string{"-"}, Stdin: strings.NewReader(content), At: on(day), Full: strings.HasPrefix(content, `{"workspaces"`)})
+	_, err := n.Import(n.Context(), ingest.Request{Paths: []string{"-"}, Stdin: strings.NewReader(content), At: on(day), Full: !strings.Contains(content, "activityEvent")})
 	n.check(err)
 }
 
