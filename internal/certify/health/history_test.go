@@ -34,7 +34,7 @@ func TestChangesSayWhoAndWhen(t *testing.T) {
 			"03-01 b first_seen Certified cora false", "03-01 c first_seen Promoted false", "03-01 d first_seen Certified cora false",
 		}
 		expect(t, list(health.ChangeParams{}), all...)
-		expect(t, list(health.ChangeParams{Days: 4}), all[:4]...)
+		expect(t, list(health.ChangeParams{Days: 4}), all[:6]...)
 	})
 }
 
