@@ -113,6 +113,9 @@ func (v *visit) addAnswer(reply answer.Reply, id, title string) error {
 	}
 	t := table[int]{id: id, title: title, empty: ui.Empty{Title: "No rows", Advice: "Any gaps below say what was not seen."}}
 	for i, heading := range sheet.Headings() {
+		if heading == "Id" && i > 0 {
+			continue // a terminal needs it to name the item, where a page has a link
+		}
 		figure := slices.ContainsFunc(rows, func(row int) bool { return sheet.Value(row, i).IsNumber })
 		t.columns = append(t.columns, column[int]{heading: heading, figure: figure, cell: func(row *int) ui.Cell { return v.sheetCell(sheet, *row, i) }})
 	}
