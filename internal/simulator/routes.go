@@ -131,6 +131,7 @@ func (s *Server) routeTable() []route {
 		at(fabric, OpItemDefinition, http.MethodPost, "/v1/"+string(OpItemDefinition), s.asMember(s.itemDefinition)),
 		at(fabric, OpOperationState, http.MethodGet, "/v1/"+string(OpOperationState), s.inOperation(operationState)),
 		at(fabric, OpOperationResult, http.MethodGet, "/v1/"+string(OpOperationResult), s.inOperation(operationResult)),
+		s.modelRoute(OpModel, http.MethodGet, describeModel), s.modelRoute(OpUpdateModel, http.MethodPatch, s.updateModel),
 		at(graph, OpLabels, http.MethodGet, "/"+string(OpLabels), s.labels),
 		at(graph, OpLabelsBeta, http.MethodGet, "/"+string(OpLabelsBeta), s.betaLabels),
 

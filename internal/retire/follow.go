@@ -1,0 +1,178 @@
+package retire
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/approval"
+)
+
+// review follows every open plan. It runs even without a new scan, since time alone can make one stale.
+func review(ctx context.Context, d approval.Desk) error {
+	l, err := openLogs(ctx, d.Scope)
+	if err != nil {
+		return err
+	}
+	return d.EachOpen(ctx, Kind, func(r *approval.Request) error { return follow(ctx, d, l, r) })
+}
+
+func follow(ctx context.Context, d approval.Desk, l logs, r *approval.Request) error {
+	s, err := takeSurvey(ctx, d.Scope, l, r)
+	if err != nil {
+		return err
+	}
+	return d.Change(ctx, r, func(tx *approval.Tx) error {
+		if err := s.enrol(tx, r, true); err != nil {
+			return err
+		}
+		if !s.model.Live() {
+			return s.finish(tx, r)
+		}
+		if err := s.keepClock(tx, r); err != nil {
+			return err
+		}
+		if err := s.alert(tx, r); err != nil {
+			return err
+		}
+		return s.advance(tx, r)
+	})
+}
+
+// keepClock saves the start or the end of the quiet period.
+func (s *survey) keepClock(tx *approval.Tx, r *approval.Request) error {
+	p, err := planOf(r)
+	if s.Writing = p.Writing; err != nil || p.ClearSince.Equal(s.ClearSince) {
+		return err
+	}
+	event := "none remain"
+	if p.ClearSince = s.ClearSince; p.ClearSince.IsZero() {
+		event = "quiet period stopped"
+	}
+	return errors.Join(p.keepIn(r), tx.Record(r, event, s.Progress.String()))
+}
+
+// advance moves the request, forwards or back, to the first step that the scans do not show done.
+func (s *survey) advance(tx *approval.Tx, r *approval.Request) error {
+	due := r.Steps[s.due(r)].Name
+	status := strings.Join(s.lacks(due), " ")
+	if !r.Step(due).Passed.IsZero() {
+		reason := status
+		if r.At(StepDelete) {
+			reason = "It is no longer safe to delete. " + status
+		}
+		steps := r.StepsFrom(due)
+		steps[s.due(r)].Status = status
+		return tx.Reopen(r, steps, reason)
+	}
+	was := r.Current().Status
+	r.Step(due).Status = status
+	if r.At(due) && was != status {
+		return tx.Record(r, "progress", status)
+	}
+	for !r.At(due) {
+		step := r.Current().Name
+		if err := tx.Pass(r, step, cmp.Or(s.Waived[step], "The scan of "+date(s.View.Observed)+" shows it.")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish deals with a model that has gone. Only one that was safe to delete completes its plan.
+func (s *survey) finish(tx *approval.Tx, r *approval.Request) error {
+	switch {
+	case s.alarm() != "":
+		return s.raiseAlarm(tx, r)
+	case s.Incomplete():
+		return nil // it may have moved to a workspace that is still to be scanned
+	case r.At(StepDelete):
+		return tx.Pass(r, StepDelete, "The scan of "+date(s.model.Deleted)+" shows the model gone.")
+	}
+	return tx.Cancel(r, "The model was deleted before it was known to be safe. No dependant is seen to remain.")
+}
+
+// raiseAlarm keeps the plan open for as long as something is broken.
+func (s *survey) raiseAlarm(tx *approval.Tx, r *approval.Request) error {
+	alarm := s.alarm()
+	harmed := slices.DeleteFunc(slices.Clone(s.dependants), func(d Dependant) bool { return !d.stays() && d.State != Lost })
+	if err := s.alertOnce(tx, r, "deleted early", "", "Deleted too early: "+s.model.Label(), alarm, harmed); err != nil {
+		return err
+	}
+	switch {
+	case s.Remaining == 0:
+		return tx.Cancel(r, alarm)
+	case r.At(StepDelete):
+		steps := r.StepsFrom(StepClear)
+		steps[len(steps)-2].Status = alarm
+		return tx.Reopen(r, steps, alarm)
+	case r.Current().Status != alarm:
+		r.Current().Status = alarm
+		return tx.Record(r, "progress", alarm)
+	}
+	return nil
+}
+
+func (s *survey) alert(tx *approval.Tx, r *approval.Request) error {
+	if !s.replacement.Live() {
+		err := s.alertOnce(tx, r, "replacement deleted", s.replacement.ID, "The replacement for "+s.model.Label()+" has been deleted",
+			"Name another with headwater retire change.", nil)
+		if err != nil {
+			return err
+		}
+	}
+	if !s.missed(s.Now) {
+		return nil
+	}
+	return s.alertOnce(tx, r, "date missed", s.Sunset, s.model.Label()+" has missed its sunset date of "+s.Sunset,
+		"The model still exists, and can be deleted once nothing uses it.", s.staying())
+}
+
+// alertOnce tells the plan's keepers everything, and each dependant's people about their own.
+func (s *survey) alertOnce(tx *approval.Tx, r *approval.Request, event, about, title, text string, concerned []Dependant) error {
+	if first, err := tx.Once(strings.Join([]string{Kind, r.ID(), event, about}, "/")); err != nil || !first {
+		return err
+	}
+	return errors.Join(
+		tx.Record(r, event, text+" "+s.Progress.String()+"."),
+		tx.Notify(approval.Notice{To: append(keepers(r), s.Settings.Approvals.EscalateTo...), Request: r, Title: title,
+			Lines: slices.Concat([]string{text, s.Progress.String() + "."}, describeAll(concerned))}),
+		s.tellOwners(tx, r, title, text, concerned))
+}
+
+// staying lists what has still to move, direct readers included.
+func (s *survey) staying() []Dependant {
+	return slices.DeleteFunc(slices.Concat(s.dependants, s.readers), func(d Dependant) bool { return !d.stays() })
+}
+
+// enrol adds to the roster, and tells people about what it has added. Those that come late are also an alert.
+func (s *survey) enrol(tx *approval.Tx, r *approval.Request, late bool) error {
+	known, err := readRoster(tx.Context(), tx, r)
+	if err != nil {
+		return err
+	}
+	var added []Dependant
+	for _, d := range s.staying() {
+		if _, held := known[d.key()]; !held {
+			known[d.key()], added = enrolled{d.ID, d.Kind, d.Name, d.Outside, late, d.Contacts, s.Now.Truncate(time.Millisecond)}, append(added, d)
+		}
+	}
+	if len(added) == 0 {
+		return nil
+	}
+	stored, err := approval.Encode(known)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(tx.SetMark(rosterName(r), string(stored)), s.tellOwners(tx, r, s.model.Label()+" will be retired on "+s.Sunset, "", added))
+	if err != nil || !late {
+		return err
+	}
+	title := answer.Count(len(added), "new dependant") + " of " + s.model.Label() + ", which is being retired"
+	return errors.Join(tx.Record(r, "new dependants", answer.Count(len(added), "dependant")),
+		tx.Notify(approval.Notice{To: keepers(r), Request: r, Title: title, Lines: describeAll(added)}))
+}
