@@ -118,7 +118,7 @@ func schemasOf(ctx context.Context, s catalog.Scope, pair []*store.Item) (schema
 		return nil, nil, err
 	}
 	if old, next := defined[pair[0].ID], defined[pair[1].ID]; old.Model != nil && next.Model != nil && !old.Stale && !next.Stale {
-		return []*tabular.Model{&old.Model.Model, &next.Model.Model}, nil, nil
+		return []*tabular.Model{old.Model.Model, next.Model.Model}, nil, nil
 	}
 	for _, item := range pair {
 		schema := &tabular.Model{}

@@ -90,9 +90,9 @@ func readRoster(ctx context.Context, from store.Reader, r *approval.Request) (ro
 type census struct {
 	catalog.Scope
 	model *store.Item
-	// onModel is what reads the model, everOnModel what would if nothing had been deleted.
-	onModel, everOnModel, onReplacement *catalog.Graph
-	rows                                map[string]Dependant
+	// atTheEnd is what read a deleted model in the last scan that held it.
+	onModel, onReplacement, atTheEnd *catalog.Graph
+	rows                             map[string]Dependant
 }
 
 func takeCensus(ctx context.Context, s catalog.Scope, model, replacement *store.Item) (c *census, err error) {
@@ -100,10 +100,16 @@ func takeCensus(ctx context.Context, s catalog.Scope, model, replacement *store.
 	if c.onModel, err = s.Downstream(ctx, model, false); err != nil {
 		return nil, err
 	}
-	if c.everOnModel, err = s.Downstream(ctx, model, true); err != nil {
+	if c.onReplacement, err = s.Downstream(ctx, replacement, false); err != nil || model.Live() {
+		return c, err
+	}
+	if s.View, err = s.View.At(ctx, model.Deleted.Add(-time.Millisecond)); err != nil {
 		return nil, err
 	}
-	c.onReplacement, err = s.Downstream(ctx, replacement, false)
+	if model, err = itemOf(ctx, s, catalog.RefTo(model)); err != nil {
+		return nil, err
+	}
+	c.atTheEnd, err = s.Downstream(ctx, model, false)
 	return c, err
 }
 
@@ -189,7 +195,7 @@ func (c *census) fate(ctx context.Context, item *store.Item, scanned bool) (stri
 	switch {
 	case c.onModel.Items[item.ID] != nil, !scanned:
 		return Deleted, "", nil // an outside consumer, or an app's copy with no original
-	case !item.Live() && !c.model.Live() && !item.Deleted.Before(c.model.Deleted) && c.everOnModel.Items[item.ID] != nil:
+	case !item.Live() && c.atTheEnd != nil && c.atTheEnd.Items[item.ID] != nil:
 		return Lost, "It went with the model.", nil
 	case !item.Live():
 		return Deleted, "", nil
@@ -197,8 +203,6 @@ func (c *census) fate(ctx context.Context, item *store.Item, scanned bool) (stri
 		return Unknown, "The scan no longer says what it reads.", nil
 	case c.onReplacement.Items[item.ID] != nil:
 		return Moved, "", nil
-	case c.everOnModel.Items[item.ID] != nil:
-		return Unknown, "It still reads something deleted that was built on the model.", nil
 	}
 	return c.fateElsewhere(ctx, item)
 }
@@ -207,15 +211,15 @@ func (c *census) fate(ctx context.Context, item *store.Item, scanned bool) (stri
 func (c *census) fateElsewhere(ctx context.Context, item *store.Item) (string, answer.Text, error) {
 	var targets []string
 	for _, link := range item.Links {
-		if link.Kind == estate.ReadsModel {
+		if link.Kind == estate.ReadsModel && link.Target != "" {
 			targets = append(targets, link.Target)
 		}
 	}
 	found, err := c.View.ByID(ctx, targets)
 	var names []string
 	for _, id := range targets {
-		if found[id] == nil || found[id].QueriesLive() && found[id].Unlinked() {
-			return Unknown, "It reads a model whose own source is not known.", err
+		if found[id] == nil || !found[id].Live() || found[id].QueriesLive() && found[id].Unlinked() {
+			return Unknown, "It reads a model that is missing, or whose own source is not known.", err
 		}
 		names = append(names, found[id].Label())
 	}

@@ -1,6 +1,7 @@
 package retire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/certify"
 	"github.com/headwater-bi/headwater/internal/config"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
@@ -182,8 +184,9 @@ var stageSuffix = regexp.MustCompile(`(?i)\s*-\s*(Dev|Validated|Certified|Deprec
 // deprecatedWorkspace is "" where nothing shows that the tenant has the convention.
 func deprecatedWorkspace(ctx context.Context, s catalog.Scope, model *store.Item, workspaces catalog.Workspaces) (string, error) {
 	pattern, home := strings.TrimSpace(s.Settings.Retire.Workspace), workspaces.Name(model.WorkspaceID)
-	name := strings.ReplaceAll(pattern, config.DomainPlaceholder, stageSuffix.ReplaceAllString(home, ""))
-	if name == pattern || stageSuffix.MatchString(home) {
+	domain, _ := certify.DomainOf(s.Settings.Certify, model, workspaces[model.WorkspaceID])
+	name := strings.ReplaceAll(pattern, config.DomainPlaceholder, cmp.Or(domain.Name, stageSuffix.ReplaceAllString(home, "")))
+	if name == pattern || s.Settings.Certify.WorkspaceConvention || stageSuffix.MatchString(home) {
 		return name, nil
 	}
 	all, err := s.View.Items(ctx, estate.Workspace)

@@ -99,10 +99,10 @@ func (s *survey) stage(r *approval.Request) string {
 	switch {
 	case r.State == approval.Withdrawn:
 		return string(r.State)
-	case s.alarm() != "", r.State == approval.Cancelled, r.State == approval.Open && !s.model.Live() && !r.At(StepDelete):
-		return DeletedEarly
 	case r.State == approval.Completed:
 		return Retired
+	case s.alarm() != "", r.State == approval.Cancelled, r.State == approval.Open && !s.model.Live() && !r.At(StepDelete):
+		return DeletedEarly
 	case s.Remaining > 0:
 		return Migrating
 	case s.model.Live() && r.Steps[s.due(r)].Name == StepDelete:
