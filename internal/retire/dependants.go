@@ -93,6 +93,8 @@ type census struct {
 	// atTheEnd is what read a deleted model in the last scan that held it.
 	onModel, onReplacement, atTheEnd *catalog.Graph
 	rows                             map[string]Dependant
+	// adrift holds the ids of items that name a model which cannot be found.
+	adrift map[string]bool
 }
 
 func takeCensus(ctx context.Context, s catalog.Scope, model, replacement *store.Item) (c *census, err error) {
@@ -167,6 +169,9 @@ func (c *census) addLeavers(ctx context.Context, known roster) error {
 		}
 	}
 	items, err := c.View.ByID(ctx, ids)
+	if err == nil && len(ids) > 0 {
+		err = c.findAdrift(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -190,6 +195,18 @@ func (c *census) addLeavers(ctx context.Context, known roster) error {
 	return nil
 }
 
+// findAdrift keeps a connection by name from looking moved when the model or its workspace is renamed.
+func (c *census) findAdrift(ctx context.Context) error {
+	ends, err := c.LooseEnds(ctx)
+	c.adrift = map[string]bool{}
+	for _, end := range ends {
+		if end.TargetKind == estate.Model {
+			c.adrift[end.Item.ID] = true
+		}
+	}
+	return err
+}
+
 // fate judges an item that the walk no longer reaches, or one whose outside consumer has gone.
 func (c *census) fate(ctx context.Context, item *store.Item, scanned bool) (string, answer.Text, error) {
 	switch {
@@ -201,6 +218,8 @@ func (c *census) fate(ctx context.Context, item *store.Item, scanned bool) (stri
 		return Deleted, "", nil
 	case item.LinksUnread || item.Unlinked() || len(item.Links) == 0:
 		return Unknown, "The scan no longer says what it reads.", nil
+	case c.adrift[item.ID]:
+		return Unknown, "It names a model that no scan shows.", nil
 	case c.onReplacement.Items[item.ID] != nil:
 		return Moved, "", nil
 	}
@@ -218,8 +237,8 @@ func (c *census) fateElsewhere(ctx context.Context, item *store.Item) (string, a
 	found, err := c.View.ByID(ctx, targets)
 	var names []string
 	for _, id := range targets {
-		if found[id] == nil || !found[id].Live() || found[id].QueriesLive() && found[id].Unlinked() {
-			return Unknown, "It reads a model that is missing, or whose own source is not known.", err
+		if found[id] == nil || c.adrift[id] || found[id].QueriesLive() && found[id].Unlinked() {
+			return Unknown, "It reads a model whose own source is not known.", err
 		}
 		names = append(names, found[id].Label())
 	}

@@ -230,3 +230,18 @@ func TestFieldsAreComparedByMeaning(t *testing.T) {
 		t.Errorf("got %+v", a)
 	}
 }
+
+func TestRenamingTheWorkspaceMovesNoConnectionByName(t *testing.T) {
+	t.Parallel()
+	w := emptyWorld(t, storetest.SQLite)
+	const scan = `{"datasourceInstances": [{"datasourceId": "xmla", "datasourceType": "AnalysisServices",
+		"connectionDetails": {"server": "powerbi://api.powerbi.com/v1.0/myorg/Sales", "database": "Old"}}],
+		"workspaces": [{"id": "sales", "name": %q, "datasets": [{"id": "old", "name": "Old"}, {"id": "new", "name": "New"}]},
+		{"id": "far", "name": "Far", "reports": [{"id": "r", "name": "Invoice", "reportType": "PaginatedReport", "datasourceUsages": [{"datasourceInstanceId": "xmla"}]}]}]}`
+	w.load(fmt.Sprintf(scan, "Sales"), retiretest.Ago(3))
+	w.do("plan", "item", "Old", "replacement", "New", "sunset", sunset)
+	w.load(fmt.Sprintf(scan, "Sales-Deprecated"), retiretest.Ago(2))
+	if got := w.states(); !slices.Equal(got, []string{"Invoice unknown"}) {
+		t.Errorf("got %q", got)
+	}
+}
