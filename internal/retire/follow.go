@@ -53,7 +53,7 @@ func (s *survey) keepClock(tx *approval.Tx, r *approval.Request) error {
 	if p.ClearSince = s.ClearSince; p.ClearSince.IsZero() {
 		event = "quiet period stopped"
 	}
-	return errors.Join(p.keepIn(r), tx.Record(r, event, s.Progress.String()))
+	return errors.Join(p.keepIn(r), tx.Record(r, event, s.words()))
 }
 
 // advance moves the request, forwards or back, to the first step that the scans do not show done.
@@ -138,9 +138,9 @@ func (s *survey) alertOnce(tx *approval.Tx, r *approval.Request, event, about, t
 		return err
 	}
 	return errors.Join(
-		tx.Record(r, event, text+" "+s.Progress.String()+"."),
+		tx.Record(r, event, text+" "+s.words()+"."),
 		tx.Notify(approval.Notice{To: append(keepers(r), s.Settings.Approvals.EscalateTo...), Request: r, Title: title,
-			Lines: slices.Concat([]string{text, s.Progress.String() + "."}, describeAll(concerned))}),
+			Lines: slices.Concat([]string{text, s.words() + "."}, describeAll(concerned))}),
 		s.tellOwners(tx, r, title, text, concerned))
 }
 

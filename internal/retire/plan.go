@@ -116,8 +116,8 @@ func draft(ctx context.Context, d approval.Desk, name string, terms Terms) (*app
 }
 
 func (p plan) steps(people []string, link string) []approval.Step {
-	task := func(name, title string, actions ...string) approval.Step {
-		return approval.Step{Name: name, Title: title, Kind: approval.Task, People: people, Link: link, Actions: actions}
+	task := func(name, title string) approval.Step {
+		return approval.Step{Name: name, Title: title, Kind: approval.Task, People: people, Link: link}
 	}
 	steps := []approval.Step{
 		task(StepNotice, "Put the notice in the description"),

@@ -38,7 +38,7 @@ func TestProgressComesFromScans(t *testing.T) {
 		w.scan(36)
 		w.load(retiretest.Activity(), time.Time{})
 		w.load(retiretest.Page(retiretest.Event(2, "AnalyzeInExcel", "eve@example.com", "old")), time.Time{})
-		want := []string{"eve@example.com remains", "Di's report remains", "Ana's report moved", "Bob's report moved_elsewhere", "Cy's report deleted"}
+		want := []string{"Di's report remains", "eve@example.com remains", "Ana's report moved", "Bob's report moved_elsewhere", "Cy's report deleted"}
 		if got := w.states(); !slices.Equal(got, want) {
 			t.Errorf("got %q", got)
 		}

@@ -79,7 +79,7 @@ func (s *survey) standing(r *approval.Request) Standing {
 	st := Standing{
 		Request: r.ID(), Model: catalog.RefTo(s.model), Workspace: answer.Text(s.workspaces.Name(s.model.WorkspaceID)),
 		Replacement: catalog.RefTo(s.replacement), Sunset: s.Sunset, Open: r.State == approval.Open, Stage: s.stage(r),
-		Words: s.Progress.String(), Progress: s.Progress, QuietDays: s.quietDays, QuietNeeded: s.Settings.Retire.QuietDays,
+		Words: s.words(), Progress: s.Progress, QuietDays: s.quietDays, QuietNeeded: s.Settings.Retire.QuietDays,
 		BackedUp: s.backedUp, Notice: s.Notice, Description: withNotice(s.model.Description, s.Notice),
 	}
 	st.Safe, st.Missed = st.Stage == SafeToDelete, st.Open && s.model.Live() && s.missed(s.Now)
@@ -129,7 +129,7 @@ func ShowStatus(ctx context.Context, scope catalog.Scope, w Which) (Status, erro
 	if err != nil {
 		return a, err
 	}
-	a.Summary, a.Rows = s.standing(r), slices.Concat(s.readers, s.dependants)
+	a.Summary, a.Rows = s.standing(r), slices.Insert(s.dependants, s.Remaining, s.readers...)
 	reach, err := impact.Assess(ctx, scope, impact.Params{ItemParams: catalog.ItemParams{Item: s.model.ID}})
 	if err != nil {
 		return a, err

@@ -46,7 +46,8 @@ type Progress struct {
 	ReadersLastWeek *int `json:"readers_last_week"`
 }
 
-func (p Progress) String() string {
+// words gives the counts as a phrase.
+func (p Progress) words() string {
 	words := fmt.Sprintf("%s of %s moved, %s deleted, ", answer.Number(p.Moved), answer.Number(p.Dependants), answer.Number(p.Deleted))
 	if p.Lost > 0 {
 		words += answer.Number(p.Lost) + " lost with the model, "

@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"net/url"
 	"slices"
 
 	"github.com/headwater-bi/headwater/internal/answer"
@@ -25,7 +26,10 @@ var (
 func retireWorkflow() workflow {
 	return workflow{
 		kind: retire.Kind, onItem: retirementCard, onRequest: retirementBlocks,
-		pages: []page{{pattern: "GET /retirements", needs: "retire list", group: groupGovern, title: "Retirements", icon: "sunset", show: showRetirements}},
+		pages: []page{
+			{pattern: "GET /retirements", needs: "retire list", group: groupGovern, title: "Retirements", icon: "sunset", show: showRetirements},
+			{pattern: "GET /retirements/{id}", needs: "retire status", under: "/retirements", show: showRetirement},
+		},
 	}
 }
 
@@ -45,7 +49,7 @@ func showRetirements(v *visit) error {
 		id: "retirements", title: "Plans",
 		columns: []column[row]{
 			textColumn("Model", func(r *row) ui.Cell {
-				return v.refCell(r.Model).To(v.href(requestPath(r.Request))).Noted(string(r.Workspace))
+				return v.refCell(r.Model).To(v.href(retirementPath(r.Request))).Noted(string(r.Workspace))
 			}),
 			textColumn("Replacement", func(r *row) ui.Cell { return v.refCell(r.Replacement) }),
 			textColumn("Sunset", sunsetCell),
@@ -56,6 +60,22 @@ func showRetirements(v *visit) error {
 		empty: ui.Empty{Title: "Nothing is being retired", Advice: "Start from a model's page, or with the button above."},
 	}))
 	return nil
+}
+
+func retirementPath(request string) string { return "/retirements/" + url.PathEscape(request) }
+
+// showRetirement is for a steward who has no part in the request, and so cannot see its page.
+func showRetirement(v *visit) error {
+	id := v.r.PathValue("id")
+	if _, err := askAside[approval.Shown](v, "request show", "", pairs("request", id)); err == nil {
+		v.redirect(v.href(requestPath(id)))
+		return nil
+	}
+	s, tables, err := v.addRetirement(id)
+	v.Title, v.Lead = "Retire "+s.Model.String(), "Move to "+s.Replacement.String()+" by "+s.Sunset+"."
+	v.Crumbs = []ui.Link{{Text: "Retirements", Href: v.href("/retirements")}, {Text: s.Request}}
+	v.Add(tables...)
+	return err
 }
 
 func sunsetCell(s *retire.Standing) ui.Cell {
@@ -97,7 +117,7 @@ func retirementCard(p itemPage) ([]ui.Block, error) {
 	facts.Add("Sunset date", sunsetCell(s))
 	facts.Add("Stage", retireStages.pill(s.Stage))
 	facts.Add("Progress", ui.Text(s.Words))
-	return []ui.Block{ui.Card{Title: "Deprecated", More: ui.Link{Text: "See the plan", Href: p.href(requestPath(s.Request))}, Blocks: []ui.Block{facts}}}, nil
+	return []ui.Block{ui.Card{Title: "Deprecated", More: ui.Link{Text: "See the plan", Href: p.href(retirementPath(s.Request))}, Blocks: []ui.Block{facts}}}, nil
 }
 
 func retirementBlocks(v *visit, r approval.Detail) ([]ui.Block, error) {
@@ -114,9 +134,19 @@ func retirementBlocks(v *visit, r approval.Detail) ([]ui.Block, error) {
 	if !v.may("retire status", "") {
 		return []ui.Block{forms}, nil
 	}
-	status, err := ask[retire.Status](v, "retire status", "", pairs("item", r.Request))
+	s, tables, err := v.addRetirement(r.Request)
+	if r.Step == retire.StepNotice {
+		paste := ui.Card{Title: "Description to paste", Note: "The notice, and as much of the present text as fits.", Blocks: []ui.Block{ui.Quote(s.Description)}}
+		return append([]ui.Block{paste, forms}, tables...), err
+	}
+	return append([]ui.Block{forms}, tables...), err
+}
+
+// addRetirement heads the page with a plan's progress, and gives its tables.
+func (v *visit) addRetirement(request string) (retire.Standing, []ui.Block, error) {
+	status, err := ask[retire.Status](v, "retire status", "", pairs("item", request))
 	if err != nil {
-		return nil, err
+		return retire.Standing{}, nil, err
 	}
 	s := &status.Summary
 	v.Add(retirementBanner(s), ui.Stats{
@@ -124,12 +154,8 @@ func retirementBlocks(v *visit, r approval.Detail) ([]ui.Block, error) {
 		stat("Remain", ui.Number(s.Remaining), ""), stat("Readers", ui.Count(s.ReadersLastWeek), "last week"),
 		stat("Quiet days", ui.Number(s.QuietDays), "of "+answer.Number(s.QuietNeeded)+" needed"),
 	})
-	blocks := []ui.Block{forms}
-	if r.Step == retire.StepNotice {
-		blocks = append(blocks, ui.Card{Title: "Description to paste", Note: "The notice, and as much of the present text as fits.", Blocks: []ui.Block{ui.Quote(s.Description)}})
-	}
-	differences, err := ask[retire.Differences](v, "retire check", "", pairs("item", r.Request))
-	return append(blocks, v.leaversTable(status), v.fitTable(differences)), err
+	differences, err := ask[retire.Differences](v, "retire check", "", pairs("item", request))
+	return *s, []ui.Block{v.leaversTable(status), v.fitTable(differences)}, err
 }
 
 func retirementBanner(s *retire.Standing) ui.Banner {

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -54,6 +55,9 @@ func TestRetiringAModelInABrowser(t *testing.T) {
 	scan(time.Now())
 	b.Follow("nav a", "Retirements")
 	b.Expect("#retirements", "Old", "Retired", "100%")
+	b.Follow("#retirements a", "Old")
+	b.Expect("main", "Timeline", "a scan shows the model gone")
+	s.as(t, viewer.Certifier).get("/retirements/R-1").expect(t, http.StatusOK, "2 of 3 moved", "T[Peak]")
 	if mails := mail.MailsTo("cy@example.com"); len(mails) != 1 || !strings.Contains(mails[0].Text, "Cy's report") {
 		t.Errorf("Cy got %+v", mails)
 	}
