@@ -44,6 +44,11 @@ func (b *bench) run(only []string) error {
 	if err := b.prepare(); err != nil {
 		return err
 	}
+	if !slices.Equal(only, []string{"projects"}) {
+		if err := b.prepareTenant(); err != nil {
+			return err
+		}
+	}
 	fmt.Printf("%s/%s, %d cores, %s\n\n| Measure | Headwater | Peer | Result | Target | |\n|---|---|---|---|---|---|\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 	for _, s := range []suite{{"scans", b.scans}, {"events", b.events}, {"parser", b.parser}, {"projects", b.projects}, {"server", b.server}, {"health", b.health}} {
@@ -70,9 +75,11 @@ func (b *bench) prepare() (err error) {
 	if err := os.MkdirAll(b.work, 0o750); err != nil {
 		return err
 	}
-	if _, err := (job{args: []string{"go", "build", "-o", b.program(), "./cmd/headwater"}}).run(b.ctx, ""); err != nil {
-		return err
-	}
+	_, err = job{args: []string{"go", "build", "-o", b.program(), "./cmd/headwater"}}.run(b.ctx, "")
+	return err
+}
+
+func (b *bench) prepareTenant() error {
 	if _, err := os.Stat(b.path("data", "truth.json")); err != nil {
 		fmt.Fprintln(os.Stderr, "making the reference tenant, which takes about two minutes")
 		generate := job{args: []string{"python3", filepath.Join(b.shared, "gen_tenant.py"),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/store"
@@ -90,10 +91,13 @@ func maskDAX(dax string) (masked string, secrets []query.Secret) {
 		}
 		at, line = at+size, line+strings.Count(piece, "\n")
 	}
+	if done == 0 {
+		return dax, nil
+	}
 	return out.String() + dax[done:], secrets
 }
 
-// nextDAX measures the string, comment, quoted name or single byte that starts the text.
+// nextDAX measures the string, comment, quoted name or run of code that starts the text.
 func nextDAX(text string) (size int, isText bool) {
 	through := func(from int, closer string) int {
 		if i := strings.Index(text[from:], closer); i >= 0 {
@@ -116,19 +120,41 @@ func nextDAX(text string) (size int, isText bool) {
 	case text[0] == '\'' && strings.Contains(text[1:], "'"):
 		return through(1, "'"), false
 	}
-	return 1, false
+	if i := strings.IndexAny(text[1:], `"-/['`); i >= 0 {
+		return 1 + i, false
+	}
+	return len(text), false
 }
 
 // maskPiece hands a string or comment to Power Query's masking, with the name of the variable that it is the value of.
 func maskPiece(before, piece string) (string, []query.Secret) {
-	const nearby = 100
-	prefix := ""
-	words := strings.Fields(strings.ReplaceAll(before[max(0, len(before)-nearby):], "=", " = "))
-	if n := len(words); piece[0] == '-' {
+	name, prefix := "", ""
+	inside := strings.TrimSuffix(piece, "*/")
+	if piece[0] == '"' {
+		name, inside = variableBefore(before), strings.TrimSuffix(piece[1:], `"`)
+	}
+	if !query.MayHoldSecret(name, inside, piece[0] != '"') {
+		return piece, nil
+	}
+	if piece[0] == '-' {
 		prefix = "//"
-	} else if n >= 3 && words[n-1] == "=" && strings.EqualFold(words[n-3], "VAR") {
-		prefix = "let " + words[n-2] + " = "
+	} else if name != "" {
+		prefix = "let " + name + " = "
 	}
 	document := query.NewDocument([]query.Query{{Texts: []string{prefix + piece}}})
 	return strings.TrimPrefix(document.Masked("")[0], prefix), document.Secrets()
+}
+
+// variableBefore gives the name of the variable whose value comes next, or "".
+func variableBefore(dax string) string {
+	const nearby = 100
+	declared, assigns := strings.CutSuffix(strings.TrimSpace(dax[max(0, len(dax)-nearby):]), "=")
+	if !assigns {
+		return ""
+	}
+	words := strings.FieldsFunc(declared, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("=(,", r) })
+	if n := len(words); n >= 2 && strings.EqualFold(words[n-2], "VAR") {
+		return words[n-1]
+	}
+	return ""
 }

@@ -208,7 +208,7 @@ func (r *importRun) noteShortfall(a Attachment, f *foundDefinition) {
 // noteDoubts says which of the items' definitions are stale now, and which only seem current.
 func (r *importRun) noteDoubts(ctx context.Context, view *store.View, attached []*foundDefinition) error {
 	held, err := HeldDefinitions(ctx, view, itemsOf(attached))
-	unsure := 0
+	unsure := map[string]int{}
 	for _, f := range attached {
 		switch h := held[f.item.ID]; {
 		case h.Hash != f.packed.Hash:
@@ -218,13 +218,17 @@ func (r *importRun) noteDoubts(ctx context.Context, view *store.View, attached [
 				reason += " If it is what is published, import it with --at now."
 			}
 			r.result.Gaps = append(r.result.Gaps, answer.Gap{Kind: GapStaleDefinition, Subject: answer.Text(f.item.ID), Reason: reason})
-		case h.DatedBy == DatedByFileTime:
-			unsure++
+		default:
+			unsure[h.DatedBy]++
 		}
 	}
-	if unsure > 0 {
-		r.result.Gaps = append(r.result.Gaps, answer.Gap{Kind: GapDatedByFile, Reason: fmt.Sprintf(
-			"File times dated %s. Copying can renew those, which makes an old file look current; --at gives the true date.", answer.Count(unsure, "definition"))})
+	for _, doubt := range []struct{ by, reason string }{
+		{DatedByFileTime, "File times dated %s. Copying can renew those, which makes an old file look current; --at gives the true date."},
+		{datedByShallowClone, "The oldest commit of a shallow clone dated %s, which can make an old file look current; fetch the whole history, or give --at."},
+	} {
+		if n := unsure[doubt.by]; n > 0 {
+			r.result.Gaps = append(r.result.Gaps, answer.Gap{Kind: GapDatedByFile, Reason: fmt.Sprintf(doubt.reason, answer.Count(n, "definition"))})
+		}
 	}
 	return err
 }

@@ -23,8 +23,8 @@ func (d *definitionImport) date(ctx context.Context, from source, item project.I
 	if !d.at.IsZero() {
 		return notAhead(d.at), datedByFlag
 	}
-	if at = lastCommit(ctx, from.dir, item); !at.IsZero() {
-		return notAhead(at), DatedByCommit
+	if at, by = lastCommit(ctx, from.dir, item); !at.IsZero() {
+		return notAhead(at), by
 	}
 	if at, err := text.DateInPath(origin); err == nil && !at.IsZero() && at.Before(now) {
 		return at, datedByPath
@@ -44,9 +44,9 @@ func (d *definitionImport) date(ctx context.Context, from source, item project.I
 
 // lastCommit dates an item in a Git checkout, where file times are those of the clone.
 // It gives zero if there is no Git, or if the item is not just as it was committed.
-func lastCommit(ctx context.Context, dir string, item project.Item) time.Time {
+func lastCommit(ctx context.Context, dir string, item project.Item) (at time.Time, by string) {
 	if dir == "" || !inCheckout(dir) {
-		return time.Time{}
+		return at, ""
 	}
 	paths := []string{"--"}
 	for _, name := range item.Files {
@@ -63,12 +63,19 @@ func lastCommit(ctx context.Context, dir string, item project.Item) time.Time {
 		return exec.CommandContext(ctx, "git", slices.Concat(options, args, paths)...).Output()
 	}
 	if changes, err := git("status", "--porcelain", "--untracked-files=all"); err != nil || len(changes) > 0 {
-		return time.Time{}
+		return at, ""
 	}
 	// By the first parent, a change dates from its merge, which is when it could be published.
-	committed, _ := git("log", "-1", "--first-parent", "--format=%cI")
-	at, _ := time.Parse(time.RFC3339, string(bytes.TrimSpace(committed)))
-	return at.UTC()
+	commit, _ := git("log", "-1", "--first-parent", "--format=%cI %P")
+	date, _, hasParent := strings.Cut(strings.TrimSpace(string(commit)), " ")
+	at, _ = time.Parse(time.RFC3339, date)
+	if !hasParent {
+		// The oldest commit of a shallow clone seems to add every file, however old.
+		if shallow, _ := git("rev-parse", "--is-shallow-repository"); bytes.HasPrefix(shallow, []byte("true")) {
+			return at.UTC(), datedByShallowClone
+		}
+	}
+	return at.UTC(), DatedByCommit
 }
 
 func inCheckout(dir string) bool {

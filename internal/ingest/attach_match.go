@@ -118,6 +118,8 @@ func (m *matcher) matchAll(found []*foundDefinition) {
 	for _, f := range found {
 		if f.failure == "" && f.item == nil {
 			f.failure = m.whyUnmatched(f)
+		} else if f.isNamesakeOnly() {
+			f.item, f.failure = nil, "the one report of that name is not on the model that came with it; if it is the same report, say so with --item"
 		}
 	}
 	refuseRivals(found)
@@ -207,6 +209,15 @@ func (m *matcher) matchModelOf(report *foundDefinition) {
 	} else if report.by == byFlag || report.by == byID {
 		model.settle(byConnection, m.eligible(model, linked))
 	}
+}
+
+// isNamesakeOnly reports whether a report has its item's name and yet, as its project shows, another model.
+func (f *foundDefinition) isNamesakeOnly() bool {
+	if f.by != byName || f.item == nil || f.link.Path == "" || f.model == nil || f.model.item == nil {
+		return false
+	}
+	bound := modelsOf(f.item)
+	return len(bound) > 0 && !slices.Contains(bound, f.model.item.ID)
 }
 
 func (m *matcher) whyUnmatched(f *foundDefinition) string {

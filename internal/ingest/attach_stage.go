@@ -94,6 +94,10 @@ func isData(name string) bool {
 	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".csv", ".gz"}, strings.ToLower(path.Ext(name)))
 }
 
+func isProjectPart(name string) bool {
+	return slices.Contains([]string{".pbir", ".pbism", ".tmdl"}, strings.ToLower(path.Ext(name)))
+}
+
 func namesDefinition(name string) bool {
 	name = strings.ToLower(filepath.Base(name))
 	return slices.Contains([]string{"model.tmdl", "database.tmdl"}, name) ||

@@ -1,8 +1,10 @@
 package ingest_test
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -131,6 +133,48 @@ func TestACheckoutIsDatedByItsCommits(t *testing.T) {
 	s.want(dates(), "report 2020-03-04 commit;model 2020-03-03 commit;")
 	s.write("repo/Sales.SemanticModel", company.Files{"definition.pbism": []byte("{}")})
 	s.want(dates(), "report 2020-03-04 commit;model 2020-03-05 file time;")
+
+	git(1, "clone", "--depth", "1", "--no-local", ".", "../shallow")
+	s.wantIn(fmt.Sprint(must(s.try(inProd, "shallow/Sales.SemanticModel")).Summary.Definitions), "shallow clone")
+}
+
+func TestAReportsNameDoesNotOutweighItsModel(t *testing.T) {
+	s := newShop(t, storetest.SQLite)
+	report := s.prod.Reports[0]
+	s.project("repo", s.prod)
+	report.Model = s.prod.AddModel("Staff", march(1)).Ref
+	s.scan(2)
+	s.want(s.load(inProd, "repo"), "report unattached, model stored Prod/Sales name")
+
+	connect := func(day int, connection string) string {
+		s.write("repo/Sales.Report", company.Files{"definition.pbir": fmt.Appendf(nil,
+			`{"datasetReference": {"byConnection": {"connectionString": "Data Source=powerbi://h/v1.0/myorg/Dev;%s"}}}`, connection)})
+		request := inProd
+		if day > 0 {
+			request.At = march(day)
+		}
+		s.load(request, "repo/Sales.Report")
+		return s.state(report.ID)
+	}
+	s.wantIn(connect(3, "Initial Catalog=Sales"), "stale", "names the semantic model Sales")
+	s.want(connect(4, "Initial Catalog=staff"), "current")
+
+	// A deployment rebinds a report to its model's namesake.
+	report.Model = s.prod.Models[0].Ref
+	s.scan(4)
+	s.wantIn(connect(0, "semanticModelId="+s.dev.Models[0].ID), "stale", "bound to another")
+	s.want(connect(6, "semanticModelId="+s.dev.Models[0].ID), "current")
+}
+
+func TestAProjectInATarIsRefusedByName(t *testing.T) {
+	s := newShop(t, storetest.SQLite)
+	s.scan(2)
+	s.project("repo", s.prod)
+	var archive bytes.Buffer
+	w := tar.NewWriter(&archive)
+	must(0, errors.Join(w.AddFS(os.DirFS("repo")), w.Close()))
+	s.write(".", company.Files{"repo.tar": archive.Bytes()})
+	s.wantIn(s.load(inProd, "repo.tar"), "refused: repo.tar holds a Power BI project")
 }
 
 func TestTheServicesCurrentDefinitionOutranksAnUndatedFile(t *testing.T) {

@@ -19,8 +19,14 @@ const (
 	DatedByService = "service"
 	DatedByCommit  = "commit"
 	// DatedByFileTime is only the latest that the content can be, since copying a file can renew its time.
-	DatedByFileTime = "file time"
+	DatedByFileTime     = "file time"
+	datedByShallowClone = "shallow clone"
 )
+
+// isUpperBound reports whether a date may be later than the content, and so cannot confirm it.
+func isUpperBound(datedBy string) bool {
+	return datedBy == DatedByFileTime || datedBy == datedByShallowClone
+}
 
 // Definition is the files of one model, report or dataflow, as they were at one time.
 type Definition struct {
@@ -74,7 +80,7 @@ func readyDefinition(kind estate.Kind, files DefinitionFiles) (packedDefinition,
 func (p packedDefinition) put(ctx context.Context, s *store.Store, tenant string, d Definition) (changed bool, err error) {
 	p.ItemID, p.Observed, p.Origin = estate.NormalID(d.ItemID), d.At, storable(d.Origin)
 	p.DatedBy = cmp.Or(d.DatedBy, datedByFlag)
-	p.Confirms = p.DatedBy != DatedByFileTime
+	p.Confirms = !isUpperBound(p.DatedBy)
 	if p.Basis, err = basisAt(ctx, s, tenant, p.ItemID, d.At); err != nil {
 		return false, err
 	}

@@ -77,7 +77,7 @@ func putDataflow(ctx context.Context, s *store.Store, tenant string, d Definitio
 		return false, err
 	}
 	held, err := HeldDataflows(ctx, then, []*store.Item{{Item: estate.Item{ID: id, Kind: estate.Dataflow}}})
-	if changed = held[id].Mashup != dataflow.Mashup; err != nil || !changed && d.DatedBy == DatedByFileTime {
+	if changed = held[id].Mashup != dataflow.Mashup; err != nil || !changed && isUpperBound(d.DatedBy) {
 		return false, err
 	}
 	var export struct {

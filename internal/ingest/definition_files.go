@@ -31,7 +31,7 @@ func isEvidence(name string) bool {
 		}
 	}
 	base := path.Base(name)
-	if strings.HasPrefix(base, "._") || strings.HasSuffix(base, "diagramlayout.json") {
+	if strings.HasSuffix(base, "diagramlayout.json") {
 		return false
 	}
 	return slices.Contains([]string{".json", ".tmdl", ".bim", ".pbir", ".pbism", ".pbidataset", ".platform", ".rdl", ".pq", ".pbit", ".pbix"}, path.Ext(base))

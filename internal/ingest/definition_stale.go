@@ -90,10 +90,26 @@ func (h Held) mismatch(ctx context.Context, view *store.View, item *store.Item) 
 		return "", nil
 	case h.Basis != "" && h.Basis != basis:
 		return "the report has been bound to another semantic model since", nil
-	case estate.IsGUID(named):
-		return "it names the semantic model " + named + ", and the report is bound to another", nil
+	case estate.IsGUID(named), h.Report.Model.Workspace != "" && h.Report.Model.Name != "":
+		return h.connectionMismatch(ctx, view, item, named)
 	}
 	return "", nil
+}
+
+// connectionMismatch compares the model in a report's connection with the one that it is bound to.
+// A deployment rebinds a report to its model's namesake, so --at can vouch for that.
+func (h Held) connectionMismatch(ctx context.Context, view *store.View, report *store.Item, named string) (string, error) {
+	bound := modelsOf(report)
+	models, err := view.ByID(ctx, append(slices.Clone(bound), named))
+	name := h.Report.Model.Name
+	if model := models[named]; model != nil {
+		name = model.Name
+	}
+	namesake := name != "" && slices.ContainsFunc(bound, func(id string) bool { return models[id] != nil && estate.SameName(models[id].Name, name) })
+	if namesake && (named == "" || h.DatedBy == datedByFlag) {
+		return "", err
+	}
+	return "it names the semantic model " + cmp.Or(named, name) + ", and the report is bound to another", err
 }
 
 // editsSince gives the last edit of each item that the activity log shows after the day of the oldest definition began.

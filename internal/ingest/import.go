@@ -210,6 +210,8 @@ func (r *importRun) stageFile(ctx context.Context, file files.File) (err error) 
 	head, _ := decoded.Peek(text.HeadSize) // a read error comes back at the next Read
 	head, file.Reader = bytes.Clone(head), decoded
 	switch {
+	case file.Tar != "" && isProjectPart(file.Path):
+		return answer.Refuse("%s holds a Power BI project, which is not read from a tar archive; unpack it first, or give a zip", file.Tar)
 	case activity.Recognise(head):
 		if r.events == nil {
 			if r.events, err = newEventImport(ctx, r.store, r.Request); err != nil {

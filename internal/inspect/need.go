@@ -26,19 +26,21 @@ type need struct {
 
 // needs spreads from what reports and the model itself use to all that those rest on.
 type needs struct {
-	graph   *fields.Graph
-	queries *query.Document
-	tables  map[string]*tabular.Table
-	of      map[fields.Node]need
-	queue   []fields.Node
+	graph  *fields.Graph
+	tables map[string]*tabular.Table
+	of     map[fields.Node]need
+	queue  []fields.Node
 	// untraced are the columns of calculated tables of which it is not known what they are made from.
 	untraced map[fields.Node]bool
 	// hiddenJoins are the date columns joined to each automatic date table, which only its use makes needed.
 	hiddenJoins map[string][]tabular.ColumnName
+	// queryReads holds, by table, the tables that its query reads and the columns that it may.
+	queryReads map[string][]fields.Node
+	inQuery    map[fields.Node]bool
 }
 
 func newNeeds(model *tabular.Model, graph *fields.Graph, queries *query.Document) *needs {
-	n := &needs{graph: graph, queries: queries, tables: map[string]*tabular.Table{}, of: map[fields.Node]need{}, hiddenJoins: map[string][]tabular.ColumnName{}}
+	n := &needs{graph: graph, tables: map[string]*tabular.Table{}, of: map[fields.Node]need{}, hiddenJoins: map[string][]tabular.ColumnName{}}
 	for i := range model.Tables {
 		n.tables[model.Tables[i].Name] = &model.Tables[i]
 	}
@@ -48,7 +50,56 @@ func newNeeds(model *tabular.Model, graph *fields.Graph, queries *query.Document
 			n.untraced[gap.Node] = slices.ContainsFunc(table.Columns, func(c tabular.Column) bool { return c.Name == gap.Node.Name && trace.Stored(&c) })
 		}
 	}
+	n.followQueries(model, queries)
 	return n
+}
+
+// followQueries finds what one table's query takes from another. Deleting a column in Power BI Desktop removes it from its query too.
+func (n *needs) followQueries(model *tabular.Model, queries *query.Document) {
+	n.queryReads, n.inQuery = map[string][]fields.Node{}, map[fields.Node]bool{}
+	texts := map[string]string{}
+	for _, e := range model.Expressions {
+		texts[e.Name] = e.Text
+	}
+	for name, table := range n.tables {
+		texts[name] = strings.Join(table.Sources, "\n")
+	}
+	for name, table := range n.tables {
+		if !trace.Loaded(table) {
+			continue
+		}
+		reads := queries.Trace(name).Reads
+		for _, read := range reads {
+			if source := n.tables[read]; source != nil {
+				mentions := []string{texts[name]}
+				for _, between := range reads {
+					if slices.Contains(queries.Trace(between).Reads, read) || n.tables[between] == nil {
+						mentions = append(mentions, texts[between])
+					}
+				}
+				n.queryReads[name] = append(n.queryReads[name], partsTaken(source, table, strings.Join(mentions, "\n"))...)
+			}
+		}
+		for _, node := range n.queryReads[name] {
+			n.inQuery[node] = true
+		}
+	}
+}
+
+// partsTaken gives a source table, with its columns that the reader loads too or that the queries on the way mention.
+func partsTaken(source, reader *tabular.Table, mentions string) []fields.Node {
+	loaded := map[string]bool{}
+	for i := range reader.Columns {
+		loaded[trace.SourceName(&reader.Columns[i])] = trace.Stored(&reader.Columns[i])
+	}
+	taken := []fields.Node{tableNode(source.Name)}
+	for i := range source.Columns {
+		column := &source.Columns[i]
+		if name := trace.SourceName(column); trace.Stored(column) && (loaded[name] || strings.Contains(mentions, name)) {
+			taken = append(taken, columnNode(source.Name, column.Name))
+		}
+	}
+	return taken
 }
 
 func tableNode(name string) fields.Node {
@@ -162,10 +213,8 @@ func (n *needs) addParts(table *tabular.Table, certain bool) {
 	for _, end := range n.hiddenJoins[table.Name] {
 		n.add(columnNode(end.Table, end.Column), certain, "in a relationship")
 	}
-	if trace.Loaded(table) {
-		for _, read := range n.queries.Trace(table.Name).Reads {
-			n.add(tableNode(read), certain, "read by the query of "+tableNode(table.Name).String())
-		}
+	for _, read := range n.queryReads[table.Name] {
+		n.add(read, certain && read.Kind == fields.Table, "read by the query of "+tableNode(table.Name).String())
 	}
 }
 
@@ -189,7 +238,7 @@ func (n *needs) judge(node fields.Node, referenced bool, doubt string) (verdict,
 	case doubt != "":
 		return Unknown, doubt
 	}
-	if referenced {
+	if referenced || n.inQuery[node] {
 		reason = "only what is itself unused refers to it"
 	}
 	return Unused, cmp.Or(reason, "nothing refers to it")

@@ -61,6 +61,15 @@ type origins struct {
 	found []Origin
 }
 
+// allOrigins gives the origins of each of a model's parts, in their order.
+func allOrigins(model *tabular.Model, graph *fields.Graph) (all []*[]Origin) {
+	o := traceOrigins(model, graph, trace.Queries(model))
+	for part := range model.Parts() {
+		all = append(all, o.of(nodeOf(part)))
+	}
+	return all
+}
+
 func traceOrigins(model *tabular.Model, graph *fields.Graph, queries *query.Document) *origins {
 	o := &origins{
 		graph: graph, loaded: map[fields.Node][]Origin{}, doubtful: map[fields.Node]bool{},

@@ -42,7 +42,7 @@ func (c *census) addDependants(ctx context.Context, s *subject, graph *catalog.G
 			s.doubt("the definition of %s is stale", c.describe(item))
 			c.gaps = append(c.gaps, d.StaleGap(item, c.workspaces))
 		}
-		s.reports = append(s.reports, reader{d.Report, item.ID, cmp.Or(item.Name, item.ID), d.Stale})
+		s.reports = append(s.reports, reader{Report: d.Report, id: item.ID, name: cmp.Or(item.Name, item.ID), stale: d.Stale})
 	}
 	return err
 }
@@ -80,12 +80,17 @@ func (c *census) doubtOutside(ctx context.Context, s *subject, model *store.Item
 	if why := c.unclear[model.WorkspaceID]; why != "" {
 		s.doubt("%s", why)
 	}
+	s.doubtStrays(slices.DeleteFunc(slices.Clone(c.strays), func(r stray) bool { return graph.Items[r.id] != nil }), model.Name)
 	return nil
 }
 
-// findUnclear notes the items whose model is not known. They cast doubt on their own workspace, and are a gap for the rest.
+// findUnclear notes the items whose model is not known. They cast doubt on their own workspace
+// and on the models that their definitions fit, and are a gap for the rest.
 func (c *census) findUnclear(ctx context.Context) error {
 	ends, err := c.LooseEnds(ctx)
+	if err != nil {
+		return err
+	}
 	var unclear []*store.Item
 	for _, end := range ends {
 		if end.Deleted == nil && end.TargetKind == estate.Model {
@@ -100,7 +105,11 @@ func (c *census) findUnclear(ctx context.Context) error {
 	unclear = slices.DeleteFunc(unclear, func(item *store.Item) bool { return !item.Live() || item.System })
 	slices.SortFunc(unclear, func(a, b *store.Item) int { return cmp.Compare(a.ID, b.ID) })
 	unclear = slices.CompactFunc(unclear, func(a, b *store.Item) bool { return a.ID == b.ID })
+	definitions, err := c.ReportDefinitions(ctx, unclear)
 	for _, item := range unclear {
+		if d, held := definitions[item.ID]; held {
+			c.strays = append(c.strays, newStray(d.Report, item.ID, c.describe(item)))
+		}
 		workspace := cmp.Or(item.WorkspaceID, item.ID)
 		c.unclear[workspace] = cmp.Or(c.unclear[workspace], "what "+c.describe(item)+" reads is not fully known")
 	}

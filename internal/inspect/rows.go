@@ -26,11 +26,12 @@ func (s *subject) field(node fields.Node) Field {
 
 func (in *Inspection) addFields(s *subject) {
 	unsure := len(s.Problems) > 0 || !s.model().RelationshipsKnown || slices.ContainsFunc(s.graph.Gaps, func(g fields.Gap) bool { return g.Open })
-	origins := traceOrigins(s.model(), s.graph, s.queries)
 	doubt := ""
 	if len(s.doubts) > 0 {
 		doubt = s.doubts[0]
 	}
+	size := s.model().Size()
+	in.Rows = slices.Grow(in.Rows, size.Tables+size.Columns+size.Measures)
 	for part := range s.model().Parts() {
 		node := nodeOf(part)
 		row, referenced := s.field(node), s.graph.Referenced(node)
@@ -41,7 +42,6 @@ func (in *Inspection) addFields(s *subject) {
 		}
 		row.Declared, row.InFile = true, s.placeOf(node)
 		row.DependsOn, row.UsedBy = spell(s.graph.DependsOn(node)), spell(s.graph.UsedBy(node))
-		row.setOrigins(origins.of(node))
 		row.Verdict, row.Reason = s.needs.judge(node, referenced, doubt)
 		in.Summary.countVerdict(row.Verdict)
 		in.Rows = append(in.Rows, row)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
@@ -43,6 +44,8 @@ type reader struct {
 	*tabular.Report
 	id, name string
 	stale    bool
+	// unasked is one that lies beside the report that was given. It keeps fields in use, and is not itself counted or checked.
+	unasked bool
 }
 
 func (s *subject) doubt(format string, args ...any) {
@@ -55,9 +58,10 @@ func (s *subject) gap(kind, reason string) answer.Gap {
 
 func (s *subject) model() *tabular.Model { return s.ModelDefinition.Model }
 
+func (s *subject) trace() { s.graph, s.queries = trace.Fields(s.model()), trace.Queries(s.model()) }
+
 // bind finds where the reports use each field, and returns each report's binding.
 func (s *subject) bind() []*visuals.Binding {
-	s.graph, s.queries = trace.Fields(s.model()), trace.Queries(s.model())
 	s.needs, s.uses, s.visuals = newNeeds(s.model(), s.graph, s.queries), map[fields.Node][]Use{}, map[fields.Node][]string{}
 	bindings := make([]*visuals.Binding, len(s.reports))
 	for i, r := range s.reports {
@@ -102,7 +106,7 @@ func (s *subject) addPlace(r reader, place *visuals.Place) {
 			s.needs.addColumns(ref.Node.Name, false, where+" takes its whole table")
 		}
 		s.uses[ref.Node] = appendNew(s.uses[ref.Node], Use{at, ref.As, answer.Text(ref.Route)})
-		if place.Kind != visuals.Visual || ref.Route != "" || ref.As == tabular.AsMobile {
+		if r.unasked || place.Kind != visuals.Visual || ref.Route != "" || ref.As == tabular.AsMobile {
 			continue
 		}
 		s.visuals[ref.Node] = appendNew(s.visuals[ref.Node], id)
@@ -122,9 +126,15 @@ func appendNew[T comparable](list []T, entry T) []T {
 
 // add judges a model's fields.
 func (in *Inspection) add(s *subject) {
-	// The search for credentials is slow, so it runs beside the rest, on queries of its own.
-	secrets := make(chan []catalog.Secret, 1)
-	go func() { secrets <- catalog.Secrets(s.model(), trace.Queries(s.model())) }()
+	var (
+		beside  sync.WaitGroup
+		secrets []catalog.Secret
+		origins []*[]Origin
+	)
+	// Queries cannot be shared between goroutines, so each has its own.
+	beside.Go(func() { secrets = catalog.Secrets(s.model(), trace.Queries(s.model())) })
+	s.trace()
+	beside.Go(func() { origins = allOrigins(s.model(), s.graph) })
 	for i, binding := range s.bind() {
 		in.addReport(s, s.reports[i], binding)
 	}
@@ -139,8 +149,13 @@ func (in *Inspection) add(s *subject) {
 	for _, doubt := range s.doubts {
 		in.Gaps = append(in.Gaps, s.gap(gapUseUnknown, catalog.Sentence("no field of %s can be called unused: %s", s.InModel.Model, doubt)))
 	}
+	first := len(in.Rows)
 	in.addFields(s)
-	in.addFindings(s, <-secrets)
+	beside.Wait()
+	for i, found := range origins {
+		in.Rows[first+i].setOrigins(found)
+	}
+	in.addFindings(s, secrets)
 	size := s.model().Size()
 	in.Summary.Models++
 	in.Summary.Tables += size.Tables
@@ -158,7 +173,6 @@ func (in *Inspection) countReport(r *tabular.Report) {
 }
 
 func (in *Inspection) addReport(s *subject, r reader, binding *visuals.Binding) {
-	in.countReport(r.Report)
 	if open := binding.Open(); open != nil && open.Place == nil {
 		s.doubt(`part of the report "%s" could not be read`, r.name)
 	} else if open != nil {
@@ -167,7 +181,10 @@ func (in *Inspection) addReport(s *subject, r reader, binding *visuals.Binding) 
 	for _, limit := range binding.Limits {
 		s.doubt(`in the report "%s", %s`, r.name, limit)
 	}
-	if r.stale {
+	if r.unasked {
+		return
+	}
+	if in.countReport(r.Report); r.stale {
 		return // what it lacks may have been mended since
 	}
 	for _, missing := range binding.Missing {

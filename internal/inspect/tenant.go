@@ -51,6 +51,7 @@ type census struct {
 	consumers map[string][]estate.Consumer
 	// unclear holds, by workspace, why something there may read any of its models.
 	unclear map[string]string
+	strays  []stray
 	// defined marks the items that have a definition.
 	defined map[string][]store.DefinitionVersion
 }

@@ -18,6 +18,7 @@ func (in *Inspection) addThin(r *tabular.Report) {
 		InModel:         InModel{Model: cmp.Or(r.Model.Name, r.Model.ID, "model of "+r.Name), ModelID: answer.Text(r.Model.ID), Workspace: answer.Text(r.Model.Workspace)},
 		ModelDefinition: &tabular.ModelDefinition{Model: impliedModel(r)}, reports: []reader{{Report: r, name: r.Name}},
 	}
+	s.trace()
 	s.bind()
 	s.needs.spread()
 	for part := range s.model().Parts() {

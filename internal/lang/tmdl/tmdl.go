@@ -32,6 +32,7 @@ type Node struct {
 	// Ref marks "ref table Sales", which mentions an object that is declared elsewhere.
 	Ref         bool
 	Form        Form
+	fenced      bool
 	Description string
 	// Line counts from 1.
 	Line     int
@@ -40,7 +41,6 @@ type Node struct {
 	// inline is the value on the node's own line, and block the lines below with their margin.
 	inline, block string
 	margin        int
-	fenced        bool
 }
 
 // Is reports whether the node has the keyword.

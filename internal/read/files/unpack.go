@@ -132,7 +132,9 @@ func (u *unpacker) tar(file File, depth int) error {
 		if header.Typeflag != tar.TypeReg {
 			continue
 		}
-		if err := u.unpack(member(file, header.Name, u.unpacked(archive)), nil, depth); err != nil {
+		inside := member(file, header.Name, u.unpacked(archive))
+		inside.Tar = file.Path
+		if err := u.unpack(inside, nil, depth); err != nil {
 			return err
 		}
 	}

@@ -26,6 +26,8 @@ type File struct {
 	Argument string
 	// Named is true if the user named this very file, not a folder or archive around it.
 	Named bool
+	// Tar is the path of the tar archive that it lies directly in, if any.
+	Tar string
 }
 
 // Error is a path that cannot be read.

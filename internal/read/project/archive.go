@@ -32,11 +32,17 @@ var (
 	errLabelled = errors.New("it is encrypted, as a file with a sensitivity label is. " +
 		"Open it in Power BI Desktop and save a copy without the label, or as a project")
 	errLFS    = errors.New("it is a Git LFS pointer and not the file itself; run git lfs pull")
+	errTar    = errors.New("it is a tar or gzip archive; unpack it first, or give a zip")
 	errNotZip = errors.New("it is not a zip archive, so it is damaged, or encrypted by a sensitivity label")
 )
 
 func isZip(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
+}
+
+func isTar(head []byte) bool {
+	const magicAt = 257
+	return bytes.HasPrefix(head, []byte("\x1f\x8b")) || bytes.IndexByte(head, 0) > 0 && bytes.HasPrefix(head[min(magicAt, len(head)):], []byte("ustar"))
 }
 
 // isProtected knows the two containers in which Microsoft's labels encrypt a file.

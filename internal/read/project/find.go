@@ -88,12 +88,21 @@ func (t *Tree) list(dir string) (*folder, error) {
 		return nil, errTooDeep
 	}
 	entries, err := fs.ReadDir(t.FS, dir)
-	// Archives made on a Mac shadow each file with one that starts with "._".
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		name := entry.Name()
-		return name == "__MACOSX" || name == "node_modules" || name[0] == '.' && !strings.EqualFold(name, ".platform")
-	})
-	return &folder{dir, entries}, err
+	all := &folder{dir, entries}
+	return &folder{dir, slices.DeleteFunc(slices.Clone(entries), all.isClutter)}, err
+}
+
+// isClutter knows what tools leave in a folder. A leading dot does not suffice, since it is a way to sort a table or an item first.
+func (f *folder) isClutter(entry fs.DirEntry) bool {
+	name := entry.Name()
+	if name[0] != '.' {
+		return name == "__MACOSX" || name == "node_modules"
+	}
+	// A Mac shadows each file with one that starts with "._".
+	if original, ok := strings.CutPrefix(name, "._"); ok && f.has(original) != "" {
+		return true
+	}
+	return !oneOf(".platform", ".tmdl")(extension(name)) && kindByExtension[extension(name)] == "" && trimItemEnding(name) == name
 }
 
 // search adds the items in a folder and below it.
@@ -144,7 +153,7 @@ func (t *Tree) claimFolder(f *folder) {
 }
 
 func isTMDLEntry(name string) bool {
-	return extension(name) == ".tmdl" || oneOf("tables", "roles", "perspectives", "cultures")(name)
+	return extension(name) == ".tmdl" || oneOf("tables", "roles", "perspectives", "cultures", "expressions", "functions", "relationships", "datasources")(name)
 }
 
 func (f *folder) holdsTMDL() bool {

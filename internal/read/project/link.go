@@ -66,11 +66,14 @@ func (t *Tree) referenceOf(item Item) (ref reference) {
 		return ref
 	}
 	ref.file = item.Files[at]
-	_ = t.readJSON(ref.file, func(root jsondoc.Node) {
+	err := t.readJSON(ref.file, func(root jsondoc.Node) {
 		dataset := root.Get("datasetReference")
 		ref.path = dataset.Get("byPath").First("path")
 		ref.catalog = report.Connection(dataset.Get("byConnection").First("connectionString")).Name
 	})
+	if err != nil {
+		ref.catalog = item.Name // a project's model has its report's name, and can still be read
+	}
 	return ref
 }
 
@@ -132,6 +135,45 @@ func (t *Tree) addModelOf(item Item) {
 			known := slices.ContainsFunc(t.Items, func(other Item) bool { return other.Kind == Model && other.Path == found.Path })
 			if found.Kind == Model && !known && (ref.path != "" || isCalled(found.Identity, ref.catalog)) {
 				t.Items, t.Problems = append(t.Items, found), append(t.Problems, probe.Problems...)
+			}
+		}
+	}
+}
+
+// ReportsBeside reads the reports that lie next to a project's own and are on its models. There are some only if one report was opened.
+func ReportsBeside(p *tabular.Project) (others []*tabular.Report) {
+	t, err := openTree(p.Root, func(*Tree) error { return nil })
+	if err != nil {
+		return nil // an archive, which was read whole
+	}
+	defer func() { _ = t.Close() }()
+	seen := map[string]bool{}
+	for _, r := range p.Reports {
+		seen[r.Path] = true
+	}
+	for _, r := range p.Reports {
+		if parent := path.Dir(r.Path); r.Model.Path != "" && !seen[parent] {
+			seen[parent] = true
+			t.claimReportsIn(parent, seen)
+		}
+	}
+	for _, item := range t.Items {
+		if item.Kind == Report {
+			r := t.report(item)
+			if t.link(&tabular.Project{Models: p.Models}, r, item); r.Model.Path != "" {
+				others = append(others, r)
+			}
+		}
+	}
+	return others
+}
+
+func (t *Tree) claimReportsIn(dir string, except map[string]bool) {
+	parent, _ := t.list(dir) // what cannot be listed holds no report
+	for _, entry := range parent.entries {
+		if name := path.Join(dir, entry.Name()); entry.IsDir() && !except[name] {
+			if f, _ := t.list(name); f.has("definition.pbir") != "" {
+				t.claimFolder(f)
 			}
 		}
 	}

@@ -129,6 +129,8 @@ func (t *Tree) searchFile(name string) error {
 			return err
 		}
 		kind = Package
+	case isTar(head):
+		return errTar
 	case kind == "":
 		kind = kindOfText(t.head(name, text.Decode))
 	}

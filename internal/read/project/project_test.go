@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -233,5 +234,45 @@ func TestNothingOutsideTheProjectIsRead(t *testing.T) {
 	want := []string{"B.SemanticModel", "R.Report/definition.pbir", "S.Report/definition.pbir", "A.SemanticModel/definition/tables/Secret.tmdl", "S.Report/report.json"}
 	if got := contents(p); !strings.HasPrefix(got, "A(2); R>; S>; B") || !slices.Equal(refused, want) || len(p.Reports[1].Pages) > 0 {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestNoPartOfAModelIsPassedOver(t *testing.T) {
+	p := readFiles(t, map[string]string{
+		".Sales.SemanticModel/model.tmdl":            "model Model\n",
+		".Sales.SemanticModel/tables/.Measures.tmdl": "table '.Measures'\n",
+		".Sales.SemanticModel/tables/._Sums.tmdl":    "table '._Sums'\n",
+		".Sales.SemanticModel/tables/T.tmdl":         "table T\n",
+		".Sales.SemanticModel/tables/._T.tmdl":       "\x00\x05\x16\x07",
+		".Sales.SemanticModel/expressions/P.tmdl":    "expression P = 1\n",
+	})
+	if got := contents(p); got != ".Sales(3)" || len(p.Models[0].Model.Expressions) != 1 {
+		t.Errorf("got %s with %v", got, p.Models[0].Model.Expressions)
+	}
+}
+
+func TestOpeningPartOfAProject(t *testing.T) {
+	files := workspace()
+	files["Sales.Report/definition.pbir"], files["Sales.Report/report.json"] = "{,", onePage
+	files["all.tar.gz"] = "\x1f\x8b"
+	dir := onDisk(t, files)
+	open := func(name string) *tabular.Project {
+		p, err := Open(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return p
+	}
+	if got := ReportsBeside(open("Sales.pbip")); len(got) != 1 || got[0].Name != "Live" || ReportsBeside(open(".")) != nil {
+		t.Errorf("beside the project's report are %v", got)
+	}
+	if got := contents(open("Sales.Report")); !strings.HasPrefix(got, "Sales EU(1); Sales>; Sales.Report/definition.pbir") {
+		t.Errorf("with a malformed pointer, got %s", got)
+	}
+	if open("Sales.SemanticModel/definition/tables").Models[0].Model.RelationshipsKnown {
+		t.Error("a folder of tables passes for a whole model")
+	}
+	if _, err := Open(filepath.Join(dir, "all.tar.gz")); !errors.Is(err, errTar) {
+		t.Errorf("a tar archive gives %v", err)
 	}
 }

@@ -54,7 +54,7 @@ func (t *Tree) readTMDL(d *tabular.ModelDefinition, item Item) {
 	if err != nil {
 		d.Problems = append(d.Problems, problem(item.Path, err))
 	}
-	if item.main != "" && !a.whole {
+	if !a.whole && (item.main != "" || strings.EqualFold(item.Name, "tables")) {
 		d.Model.RelationshipsKnown = false
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/headwater-bi/headwater/internal/lang/dax"
 )
@@ -170,10 +171,27 @@ type edge struct {
 func fold(name string) string { return strings.ToLower(name) }
 
 func (g *Graph) find(n Node) id {
-	if i, ok := g.index[Node{n.Kind, fold(n.Table), fold(n.Name)}]; ok {
+	// Names are looked up so often that folding them on the stack is worth it.
+	var tableRoom, nameRoom [64]byte
+	table, name := appendFolded(tableRoom[:0], n.Table), appendFolded(nameRoom[:0], n.Name)
+	if i, ok := g.index[Node{n.Kind, string(table), string(name)}]; ok {
 		return i
 	}
 	return none
+}
+
+func appendFolded(folded []byte, name string) []byte {
+	for i := range len(name) {
+		switch c := name[i]; {
+		case c >= utf8.RuneSelf:
+			return append(folded, fold(name[i:])...)
+		case 'A' <= c && c <= 'Z':
+			folded = append(folded, c+'a'-'A')
+		default:
+			folded = append(folded, c)
+		}
+	}
+	return folded
 }
 
 func (g *Graph) outOf(n id) []edge { return between(g.out, n, func(e edge) id { return e.from }) }

@@ -57,6 +57,11 @@ func Mask(text string) string {
 	return NewDocument([]Query{{Texts: []string{text}}}).Masked("")[0]
 }
 
+// MayHoldSecret is a quick test of the inside of one literal or comment, and of the name that it is bound to. False is certain.
+func MayHoldSecret(name, inside string, comment bool) bool {
+	return name != "" && secretName(name) != "" || len(scanText(inside, comment)) > 0
+}
+
 // spot is a secret's place in a text.
 type spot struct {
 	m.Span
