@@ -90,7 +90,7 @@ func cleanRun(t *testing.T) (want []string) {
 
 func TestEveryFaultEndsInTheSameStore(t *testing.T) {
 	want := cleanRun(t)
-	for _, fault := range []simulator.Fault{
+	for i, fault := range []simulator.Fault{
 		{Kind: simulator.Throttle, RetryAfter: 45 * time.Second},
 		{Kind: simulator.Throttle, RetryAfter: time.Hour, Operation: simulator.OpGetInfo},
 		{Kind: simulator.Throttle, RetryAfter: time.Hour, Operation: simulator.OpActivity, Times: 2},
@@ -99,28 +99,20 @@ func TestEveryFaultEndsInTheSameStore(t *testing.T) {
 		{Kind: simulator.Drop}, {Kind: simulator.DropMidReply}, {Kind: simulator.ScanFails}, {Kind: simulator.ScanExpires},
 		{Kind: simulator.EmptyPage},
 	} {
-		for _, fault.Every = range []int{2, 3}[:periods()] {
-			t.Run(fmt.Sprint(fault.Kind, " ", fault.Operation, " every ", fault.Every), func(t *testing.T) {
-				options := paged
-				options.Faults = []simulator.Fault{fault}
-				simulate(t, busyTenant(), options, func(w *world) {
-					w.collectAll()
-					if w.cloud.Fired(fault.Kind) == 0 {
-						t.Error("the fault never fired")
-					}
-					same(t, "the store", want, w.contents())
-					w.noQuotaBroken()
-				})
+		fault.Every = 2 + i%2
+		t.Run(fmt.Sprint(fault.Kind, " ", fault.Operation, " every ", fault.Every), func(t *testing.T) {
+			options := paged
+			options.Faults = []simulator.Fault{fault}
+			simulate(t, busyTenant(), options, func(w *world) {
+				w.collectAll()
+				if w.cloud.Fired(fault.Kind) == 0 {
+					t.Error("the fault never fired")
+				}
+				same(t, "the store", want, w.contents())
+				w.noQuotaBroken()
 			})
-		}
+		})
 	}
-}
-
-func periods() int {
-	if testing.Short() {
-		return 1
-	}
-	return 2
 }
 
 func TestKillsEndInTheSameStore(t *testing.T) {

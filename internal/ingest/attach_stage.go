@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"errors"
@@ -52,9 +53,7 @@ func newDefinitionImport(at time.Time) *definitionImport {
 // stageRoots reads the definitions on disk, and sets the walk to leave them alone and to bring it those in zips.
 func (d *definitionImport) stageRoots(ctx context.Context, set *files.Set) error {
 	set.Leave = func(name string) bool { return within(d.owned, name) }
-	set.OnZip = func(archive files.File, members fs.FS) error {
-		return d.stageFS(ctx, source{FS: members, path: archive.Path})
-	}
+	set.OnZip = func(archive files.File, members *zip.Reader) error { return d.stageZip(ctx, archive.Path, members) }
 	for _, root := range set.Roots {
 		if err := d.stageRoot(ctx, root); err != nil {
 			return err
@@ -133,6 +132,20 @@ type source struct {
 	path, dir string
 	// named is the one file that the user gave, which must then be readable.
 	named string
+}
+
+// stageZip minds where paths lead only if the archive holds definitions, whose meaning depends on their place.
+func (d *definitionImport) stageZip(ctx context.Context, name string, archive *zip.Reader) error {
+	before := len(d.found)
+	if err := d.stageFS(ctx, source{FS: archive, path: name}); err != nil || len(d.found) == before {
+		return err
+	}
+	for _, entry := range archive.File {
+		if err := files.CheckInside(entry.Name); err != nil {
+			return &files.Error{Path: name, Cause: err}
+		}
+	}
+	return nil
 }
 
 func (d *definitionImport) stageFS(ctx context.Context, from source) error {

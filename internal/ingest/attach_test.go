@@ -156,7 +156,7 @@ func TestAReportsNameDoesNotOutweighItsModel(t *testing.T) {
 		s.load(request, "repo/Sales.Report")
 		return s.state(report.ID)
 	}
-	s.wantIn(connect(3, "Initial Catalog=Sales"), "stale", "names the semantic model Sales")
+	s.wantIn(connect(3, "Initial Catalog=Stock"), "stale", "names the semantic model Stock")
 	s.want(connect(4, "Initial Catalog=staff"), "current")
 
 	// A deployment rebinds a report to its model's namesake.
@@ -166,13 +166,33 @@ func TestAReportsNameDoesNotOutweighItsModel(t *testing.T) {
 	s.want(connect(6, "semanticModelId="+s.dev.Models[0].ID), "current")
 }
 
+func TestThePathsInAZip(t *testing.T) {
+	s := newShop(t, storetest.SQLite)
+	s.scan(2)
+	s.project("repo", s.prod)
+	load := func(rename func(string) string) string {
+		plain := zipped("repo")
+		var archive bytes.Buffer
+		w := zip.NewWriter(&archive)
+		for _, entry := range must(zip.NewReader(bytes.NewReader(plain), int64(len(plain)))).File {
+			entry.Name = rename(entry.Name)
+			must(0, w.Copy(entry))
+		}
+		must(0, w.Close())
+		s.write(".", company.Files{"repo.zip": archive.Bytes()})
+		return s.load(inProd, "repo.zip")
+	}
+	s.wantIn(load(func(name string) string { return "../" + name }), "refused", "leaves the archive")
+	s.want(load(func(name string) string { return strings.ReplaceAll(name, "/", `\`) }), "report stored Prod/Sales name, model stored Prod/Sales name")
+}
+
 func TestAProjectInATarIsRefusedByName(t *testing.T) {
 	s := newShop(t, storetest.SQLite)
 	s.scan(2)
 	s.project("repo", s.prod)
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
-	must(0, errors.Join(w.AddFS(os.DirFS("repo")), w.Close()))
+	must(0, errors.Join(w.AddFS(os.DirFS("repo/Sales.SemanticModel")), w.Close()))
 	s.write(".", company.Files{"repo.tar": archive.Bytes()})
 	s.wantIn(s.load(inProd, "repo.tar"), "refused: repo.tar holds a Power BI project")
 }

@@ -60,7 +60,7 @@ func (p *parser) indentedBlock(node *Node, head line, deep int) {
 	start, margin := p.at, math.MaxInt
 	for ahead := p.cursor; ; p.cursor = ahead {
 		l, ok := ahead.nextFilled()
-		if !ok || l.indent <= head.indent || l.indent < deep && startsMember(l.text, node.Name != "") {
+		if !ok || l.indent <= head.indent || l.indent < deep && startsMember(l.text, node.Name != "" || node.IsSettings()) {
 			break
 		}
 		margin = min(margin, l.indent)
@@ -87,5 +87,5 @@ func startsMember(text string, underObject bool) bool {
 		return rest == ""
 	}
 	isFlag := len(word) > 2 && word[:2] == "is" && word[2] <= 'Z' && rest == ""
-	return underObject && (isFlag || word == "source" && rest == "" || strings.HasPrefix(rest, ":"))
+	return underObject && (isFlag || (word == "source" || word == "address") && rest == "" || strings.HasPrefix(rest, ":"))
 }

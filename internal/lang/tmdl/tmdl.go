@@ -46,6 +46,11 @@ type Node struct {
 // Is reports whether the node has the keyword.
 func (n *Node) Is(word string) bool { return strings.EqualFold(n.Word, word) }
 
+// IsSettings reports whether the node is one of a data source's groups of settings, which can have both JSON and properties.
+func (n *Node) IsSettings() bool {
+	return n.Is("connectionDetails") || n.Is("credential") || n.Is("options")
+}
+
 // Value gives the text of a property or expression. A long one costs nothing until it is asked for.
 func (n *Node) Value() string {
 	if n.Form == Property {

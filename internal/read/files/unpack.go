@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -191,13 +193,17 @@ func (u *unpacker) zipMembers(file File, data io.ReaderAt, size int64, depth int
 	if err := CheckZip(file.Path, archive, size); err != nil {
 		return err
 	}
+	for _, entry := range archive.File {
+		// Windows PowerShell writes backslashes.
+		entry.Name = strings.ReplaceAll(entry.Name, `\`, "/")
+	}
 	if u.set.OnZip != nil {
 		if err := u.set.OnZip(file, archive); err != nil {
 			return err
 		}
 	}
 	for _, entry := range archive.File {
-		if entry.FileInfo().IsDir() || strings.HasSuffix(entry.Name, `\`) || strings.HasPrefix(entry.Name, "__MACOSX/") {
+		if entry.FileInfo().IsDir() || strings.HasPrefix(entry.Name, "__MACOSX/") {
 			continue
 		}
 		// Members can claim to overlap, so they are credited with no more than the file holds.
@@ -212,11 +218,11 @@ func (u *unpacker) zipMembers(file File, data io.ReaderAt, size int64, depth int
 }
 
 // CheckZip refuses an archive by what its index says, before anything is unpacked. No member can give more than it declares.
-func CheckZip(path string, archive *zip.Reader, size int64) error {
+func CheckZip(name string, archive *zip.Reader, size int64) error {
 	const encrypted = 1
 	var total uint64
 	for _, entry := range archive.File {
-		at := member(File{Path: path}, entry.Name, nil).Path
+		at := member(File{Path: name}, entry.Name, nil).Path
 		switch total += min(entry.UncompressedSize64, MaxSize); {
 		case entry.Flags&encrypted != 0:
 			return &Error{at, errors.New("it is encrypted; unpack it first")}
@@ -226,6 +232,14 @@ func CheckZip(path string, archive *zip.Reader, size int64) error {
 			total > ratioFloor && total/MaxRatio > uint64(size):
 			return &Error{at, errTooPacked}
 		}
+	}
+	return nil
+}
+
+// CheckInside refuses a member's path, with forward slashes, that leaves its archive.
+func CheckInside(name string) error {
+	if !fs.ValidPath(path.Clean(strings.ToValidUTF8(name, "?"))) || len(name) > 1 && name[1] == ':' {
+		return fmt.Errorf("the path %q leaves the archive, so it is refused", name)
 	}
 	return nil
 }

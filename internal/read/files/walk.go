@@ -3,6 +3,7 @@
 package files
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
 	"io"
@@ -46,7 +47,7 @@ type Set struct {
 	// Roots are the paths given, with wildcards expanded.
 	Roots []string
 	// OnZip, if set, sees each zip before its members do, and may take some for itself with Leave.
-	OnZip func(archive File, members fs.FS) error
+	OnZip func(archive File, members *zip.Reader) error
 	// Leave, if set, names the paths not to visit.
 	Leave func(path string) bool
 

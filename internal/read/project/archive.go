@@ -125,8 +125,8 @@ func placeEntry(entry *zip.File, prefix string) error {
 		name = plain
 	}
 	name = strings.ToValidUTF8(strings.ReplaceAll(name, `\`, "/"), "\ufffd")
-	if !fs.ValidPath(path.Clean(name)) || len(name) > 1 && name[1] == ':' {
-		return fmt.Errorf("the path %q leaves the archive, so it is refused", entry.Name)
+	if err := files.CheckInside(name); err != nil {
+		return err
 	}
 	entry.Name = path.Join(prefix, name)
 	if strings.HasSuffix(name, "/") {

@@ -231,6 +231,8 @@ func (w *bimWriter) element(m *declaration) {
 
 func (w *bimWriter) property(m *declaration, word string) {
 	switch {
+	case m.IsSettings():
+		w.settings(m)
 	case singleObjects[word] || len(m.members) > 0:
 		w.key(m.Word)
 		w.object(m, objectKind{value: "expression"})
@@ -246,7 +248,7 @@ func (w *bimWriter) property(m *declaration, word string) {
 	case nameProperties[word]:
 		w.pair(m.Word, tmdl.Name(m.Value()))
 	default:
-		w.value(m, word)
+		w.pair(m.Word, m.Value())
 	}
 }
 
@@ -258,13 +260,15 @@ func (w *bimWriter) qualified(m *declaration, tableKey, partKey string) {
 	w.pair(partKey, names[len(names)-1])
 }
 
-// value writes text, or the JSON that some of a data source's settings are given as.
-func (w *bimWriter) value(m *declaration, word string) {
-	value := m.Value()
+// settings joins the properties of a data source's group of settings to those that are given as JSON.
+func (w *bimWriter) settings(m *declaration) {
 	w.key(m.Word)
-	if (word == "connectiondetails" || word == "credential" || word == "options") && jsontext.Value(value).IsValid() {
-		w.raw(value)
-	} else {
-		w.text(value)
+	w.raw("{")
+	if value := strings.TrimSpace(m.Value()); strings.HasPrefix(value, "{") && jsontext.Value(value).IsValid() {
+		w.raw(strings.TrimSpace(value[1 : len(value)-1]))
+	} else if value != "" {
+		w.problems = append(w.problems, tabular.Problem{Place: m.place(), Reason: m.Word + " is not a JSON object"})
 	}
+	w.members(m)
+	w.raw("}")
 }

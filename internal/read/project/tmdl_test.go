@@ -260,3 +260,21 @@ func FuzzReadTMDL(f *testing.F) {
 		}
 	})
 }
+
+func TestADataSourcesSettingsCanBeJSONAndPropertiesAtOnce(t *testing.T) {
+	d := onlyModel(t, map[string]string{"model.tmdl": `dataSource 'SQL/s;d'
+	connectionDetails =
+			{"authentication": null}
+		protocol: tds
+		address
+			server: s
+	credential =
+			{"Password": "hunter2"}
+		authenticationKind: UsernamePassword
+`})
+	want := []tabular.DataSource{{Name: "SQL/s;d", Protocol: "tds", Server: "s",
+		Other: []tabular.Property{{Name: "credential/authenticationKind", Value: "UsernamePassword"}}}}
+	if diff := cmp.Diff(want, d.Model.DataSources); diff != "" || len(d.Problems) > 0 {
+		t.Error(diff, d.Problems)
+	}
+}
