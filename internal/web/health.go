@@ -7,6 +7,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/certify/health"
+	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/web/ui"
 )
 
@@ -185,6 +186,13 @@ func (v *visit) showEndorsed() error {
 		return err
 	}
 	type row = health.CatalogRow
+	// An item that is only promoted is not checked, so it has neither a certificate to lack nor a clean bill.
+	ifChecked := func(r *row, cell ui.Cell) ui.Cell {
+		if r.Endorsement == estate.Promoted && r.Certificate == health.Unreviewed && len(r.Flags) == 0 {
+			return ui.Cell{}
+		}
+		return cell
+	}
 	v.Add(tabulate(v, a, table[row]{
 		id: "endorsed", title: "Endorsed items", note: narration(a.Summary) + " The exports add descriptions, links and signatures.",
 		columns: []column[row]{
@@ -192,9 +200,9 @@ func (v *visit) showEndorsed() error {
 			textColumn("Domain", func(r *row) ui.Cell { return ui.Text(r.Domain) }).ifAny(),
 			textColumn("Owner", func(r *row) ui.Cell { return ui.Known(r.Owner).Noted(string(r.OwningGroup)) }),
 			textColumn("Label", func(r *row) ui.Cell { return ui.Text(r.Label) }).ifAny(),
-			textColumn("Certificate", func(r *row) ui.Cell { return standingPill(r.Certificate) }),
+			textColumn("Certificate", func(r *row) ui.Cell { return ifChecked(r, standingPill(r.Certificate)) }),
 			rankedColumn("Expires", func(r *row) ui.Cell { return ui.Day(r.Expires) }).ifAny(),
-			figureColumn("Findings", func(r *row) ui.Cell { return ui.Number(len(r.Flags)) }),
+			figureColumn("Findings", func(r *row) ui.Cell { return ifChecked(r, ui.Number(len(r.Flags))) }),
 		},
 		empty: ui.Empty{Title: "Nothing is endorsed"},
 	}))

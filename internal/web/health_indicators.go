@@ -14,6 +14,11 @@ func (v *visit) showIndicators() error {
 	if err != nil {
 		return err
 	}
+	// The months before any data are left to the gaps, but for enough to give a chart its shape.
+	const fewestMonths = 4
+	for len(a.Rows) > fewestMonths && a.Rows[0].InForce == nil && a.Rows[0].Views == nil {
+		a.Rows = a.Rows[1:]
+	}
 	var stats ui.Stats
 	for _, t := range a.Summary.Trends {
 		if slices.Contains([]string{"certified", "promoted", "certified_view_share", "missing_metadata", "certificates"}, t.Indicator) {

@@ -12,6 +12,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/read/activity"
+	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/usage"
 )
 
@@ -39,15 +40,19 @@ func mayBeEdit(record []byte) bool {
 
 // readLog reads from a time, or from the earliest at which one of the steps can have happened.
 func readLog(ctx context.Context, s catalog.Scope, since time.Time, steps []step) (*editLog, error) {
-	ledger, err := s.View.ActivityDays(ctx)
-	log := &editLog{events: map[string][]estate.Event{}, used: map[string]bool{}, gaps: logGaps(ledger, steps)}
-	if err != nil || len(ledger) == 0 {
-		return log, err
-	}
 	for _, st := range steps {
 		if !st.after.IsZero() && st.after.Before(since) {
 			since = st.after
 		}
+	}
+	looks, err := s.View.Looks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ledger, err := s.View.ActivityDays(ctx)
+	log := &editLog{events: map[string][]estate.Event{}, used: map[string]bool{}, gaps: logGaps(ledger, looks, since)}
+	if err != nil || len(ledger) == 0 {
+		return log, err
 	}
 	if since.IsZero() {
 		since = ledger[0].Day
@@ -115,30 +120,31 @@ func (l *editLog) unexplained(since time.Time) (left []estate.Event) {
 	return left
 }
 
-func logGaps(ledger []estate.ActivityDay, steps []step) []answer.Gap {
+// logGaps counts the days between the first and last scans, from a time on, whose events are not all held.
+func logGaps(ledger []estate.ActivityDay, looks []store.Look, since time.Time) []answer.Gap {
+	const consequence = "so a person may be missing or wrong, and a change that was undone between two scans is unseen"
 	if len(ledger) == 0 {
-		return []answer.Gap{gap(usage.GapNoActivity, "",
-			"no activity is stored, so only certifiers can be named, and a change that was undone between two scans is unseen")}
+		return []answer.Gap{gap(usage.GapNoActivity, "", "no activity is stored, %s", consequence)}
 	}
-	held, lacking := map[int64]bool{}, map[int64]bool{}
-	for _, d := range ledger {
-		held[d.Day.Unix()] = d.State == estate.DayComplete && !d.RecordsPruned
-	}
-	doubt := func(from, to time.Time) {
-		for d := estate.DayOf(from); d.Before(to); d = d.Add(day) {
-			if !held[d.Unix()] {
-				lacking[d.Unix()] = true
-			}
-		}
-	}
-	for _, s := range steps {
-		if !s.after.IsZero() {
-			doubt(s.after, s.by)
-		}
-	}
-	if len(lacking) == 0 {
+	if len(looks) == 0 {
 		return nil
 	}
-	return []answer.Gap{gap(usage.GapMissingDays, "",
-		"the activity log is not complete for %s on which these changes may have been made, so a person may be missing or wrong", answer.Count(len(lacking), "day"))}
+	from, to := looks[0].At, looks[len(looks)-1].At
+	if since.After(from) {
+		from = since
+	}
+	held := map[int64]bool{}
+	for _, d := range ledger {
+		held[d.Day.Unix()] = !d.RecordsPruned && (d.State == estate.DayComplete || !d.Through.Before(to))
+	}
+	lacking := 0
+	for d := estate.DayOf(from); d.Before(to); d = d.Add(day) {
+		if !held[d.Unix()] {
+			lacking++
+		}
+	}
+	if lacking == 0 {
+		return nil
+	}
+	return []answer.Gap{gap(usage.GapMissingDays, "", "the activity log is not complete for %s, %s", answer.Count(lacking, "day"), consequence)}
 }

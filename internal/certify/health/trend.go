@@ -24,7 +24,7 @@ func Followed() []Indicator {
 		{"promoted", "Promoted items", "item", func(m *Month) *float64 { return figure(m.Promoted) }},
 		{"unendorsed", "Items not endorsed", "item", func(m *Month) *float64 { return figure(m.Unendorsed) }},
 		{"certified_view_share", "Views on certified models", "%", func(m *Month) *float64 { return m.ViewShare }},
-		{"missing_metadata", "Certified items lacking metadata", "item", func(m *Month) *float64 { return figure(m.MissingMetadata) }},
+		{"missing_metadata", "Badges lacking metadata", "item", func(m *Month) *float64 { return figure(m.MissingMetadata) }},
 		{"certificates", "Certificates in force", "certificate", func(m *Month) *float64 { return figure(m.InForce) }},
 		{"certificate_age_days", "Median certificate age", "day", func(m *Month) *float64 { return m.AgeDays }},
 		{"renewals", "Renewals", "renewal", func(m *Month) *float64 { return figure(m.Renewals) }},
