@@ -119,7 +119,7 @@ linters:
           deny: [{pkg: github.com/headwater-bi/headwater/internal/retire, desc: it comes later in the layers}]
         app:
           files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire}/**", "!$test"]
-          deny: [{pkg: github.com/headwater-bi/headwater/internal/app, desc: it comes later in the layers}]
+          deny: [{pkg: github.com/headwater-bi/headwater/internal/app$, desc: it comes later in the layers}]
         render:
           files: ["**/internal/{lang,estate,tabular,viewer,answer,config,read,trace,drift,microsoft,notify,store,jobs,ingest,collect,catalog,usage,sources,inspect,impact,cleanup,feedback,history,review,approval,remedy,change,certify,retire,app}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/render, desc: it comes later in the layers}]
