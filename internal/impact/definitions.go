@@ -90,7 +90,9 @@ func (c *change) addDefinitionGaps() {
 	if scanned > 0 {
 		c.gap(gapFieldsNotChecked, "", "for %s only a scan could be used, which shows no relationships, sort orders, calculation items or format strings", answer.Count(scanned, "semantic model"))
 	}
-	c.addRuledOutGaps()
+	if slices.ContainsFunc(c.ruledOut, c.hasTilesLeftOut) {
+		c.gap(gapRuledOut, "", "a dashboard is left out with the report that its tiles were pinned from, though a tile keeps the fields that it had then")
+	}
 }
 
 func (c *change) addModelGaps(item *store.Item, h *harm) {
@@ -102,7 +104,7 @@ func (c *change) addModelGaps(item *store.Item, h *harm) {
 	}
 	for node, f := range h.fates {
 		if node.Kind == fields.SecurityFilter && f.effect == LosesField {
-			c.gap("security_filter", item.ID, "a security filter of %s would break, and its role's members may then lose everything built on that model, listed here or not", name)
+			c.gap("security_filter", item.ID, "a security filter of %s would break, and its role's members may then lose everything built on that model", name)
 			break
 		}
 	}
@@ -123,41 +125,29 @@ func (c *change) addReportGaps(item *store.Item, h *harm) {
 	}
 }
 
-// addRuledOutGaps says what the definition of a report that is left out cannot show.
-func (c *change) addRuledOutGaps() {
-	if len(c.ruledOut) == 0 {
-		return
-	}
-	some := func(test func(*store.Item) bool) bool { return slices.ContainsFunc(c.ruledOut, test) }
-	if some(func(report *store.Item) bool { return c.graph.InApp[report.ID] }) {
-		c.gap(gapRuledOut, "", "a report that is left out is in an app, which shows an older version until the app is updated")
-	}
-	if some(func(report *store.Item) bool { return len(c.graph.Steps(report.ID)) > 0 }) {
-		c.gap(gapRuledOut, "", "tiles pinned from a report that is left out are left out too, though a tile keeps the fields that it had when it was pinned")
-	}
-	if some(func(report *store.Item) bool { return c.harms[report.ID].report.behindQuery }) {
-		c.gap(gapRuledOut, "", "a model whose query loses a column fails to refresh until the column is taken out of it, and meanwhile the reports that are left out go stale")
-	}
+// hasTilesLeftOut is true only where a scan does not give a tile's model, which would list its dashboard.
+func (c *change) hasTilesLeftOut(report *store.Item) bool {
+	return slices.ContainsFunc(c.graph.Steps(report.ID), func(s catalog.Step) bool { return c.harms[s.To] == nil || c.harms[s.To].effect == "" })
 }
 
-// pinnedFromReports reports whether all of a dashboard's tiles on a model come from reports
-// with definitions, which then decide. A scan links such a tile to the model as well.
-func (r *ripple) pinnedFromReports(g *catalog.Graph, model, dashboard *store.Item) bool {
-	if model.Kind != estate.Model || dashboard.Kind != estate.Dashboard || dashboard.LinksUnread {
-		return false
-	}
-	direct, linked := map[string]int{}, false
-	for _, link := range dashboard.Links {
-		_, defined := r.reports[link.Target]
-		onModel := defined && slices.ContainsFunc(g.Steps(model.ID), func(s catalog.Step) bool { return s.To == link.Target })
-		for _, title := range link.Tiles {
-			if link.Target == model.ID {
-				direct[title]++
-				linked = true
-			} else if onModel {
-				direct[title]--
-			}
+// doubtApp keeps a report that its definition rules out, unless every app has taken it since it was last saved.
+func (r *ripple) doubtApp(ctx context.Context, model, report *store.Item) error {
+	if r.copies[model.ID] == nil {
+		graph, err := r.Downstream(ctx, model, true)
+		if err != nil {
+			return err
 		}
+		r.copies[model.ID] = slices.DeleteFunc(slices.Collect(maps.Values(graph.Items)), func(i *store.Item) bool { return i.CopyOf == "" })
 	}
-	return linked && slices.Max(slices.Collect(maps.Values(direct))) <= 0
+	behind := func(copied *store.Item) bool {
+		return copied.CopyOf == report.ID && (report.Modified.IsZero() || copied.Modified.Before(report.Modified))
+	}
+	if from := r.harms[model.ID]; slices.ContainsFunc(r.copies[model.ID], behind) {
+		effect := NotChecked
+		if from.reached {
+			effect = FieldsNotChecked
+		}
+		r.harm(report).raise(effect, false, "does not use it as it is now, but an app may show an older version", from.route().into(report))
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/lang/dax"
 	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/tabular"
@@ -154,7 +155,7 @@ func (r *ripple) passOn(upstream *store.Item, h *harm, via *hop) {
 	if f.why == "" {
 		return
 	}
-	if h.spoil(f); f.shared {
+	if h.spoil(f); upstream.Kind == estate.Model {
 		h.raise(DataChanges, false, fmt.Sprintf("reads %s, where %s", catalog.Describe(upstream, nil), f.why), via)
 		h.reached = h.reached || from.reached
 	}

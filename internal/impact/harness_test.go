@@ -27,6 +27,8 @@ type tenant struct {
 	scanOnly                     bool
 	// reports gives each one's layout by its id. One with none has no definition.
 	reports map[string]string
+	// listed holds reports as a scan gives them, in place of any that reports would add under their ids.
+	listed []string
 	// more is added to the workspace, and chained to its models.
 	more, chained string
 	// server is the one that the model's definition names, if it is not the scan's.
@@ -77,8 +79,11 @@ func layout(visuals ...string) string {
 func (e tenant) open(t *testing.T, at store.Location) catalog.Scope {
 	t.Helper()
 	s, settings := storetest.Open(t, at), config.Defaults()
-	var reports []string
+	reports := slices.Clone(e.listed)
 	for id, text := range e.reports {
+		if slices.ContainsFunc(e.listed, func(r string) bool { return strings.HasPrefix(r, `{"id": "`+id+`"`) }) {
+			continue
+		}
 		modified, source := "2026-02-01", `"datasetId": "m"`
 		if id == "stale" {
 			modified = "2026-03-01"

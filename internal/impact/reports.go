@@ -17,9 +17,7 @@ type checkedReport struct {
 	stale bool
 	// doubt says why it may use more than its definition shows.
 	doubt string
-	// behindQuery marks a report on a model that loses a column at its source.
-	behindQuery bool
-	hits        []placeHit
+	hits  []placeHit
 }
 
 // placeHit is a part of a report with what becomes of it. ref is zero where it names nothing that is hit.
@@ -89,7 +87,6 @@ func (r *ripple) passToReport(model, item *store.Item) bool {
 	} else if d.Report.Format == "paginated" && d.Report.Model == (tabular.ModelLink{}) {
 		c.doubt = "its definition names no model"
 	}
-	c.behindQuery = c.behindQuery || from.losesAtSource(model)
 	for _, hit := range in.hits(from, b) {
 		h.strike(item, hit)
 	}
@@ -113,19 +110,6 @@ func (r *ripple) passToReport(model, item *store.Item) bool {
 // readsAnother is true of a paginated report whose listed fields are those of another of its models.
 func readsAnother(report *tabular.Report, model *store.Item) bool {
 	return report.Format == "paginated" && report.Model.ID != "" && report.Model.ID != model.ID
-}
-
-// losesAtSource reports whether a model's own queries lose a column.
-func (h *harm) losesAtSource(model *store.Item) bool {
-	if h.effect != LosesField {
-		return false
-	}
-	for at := h.via; at != nil; at = at.prev {
-		if at.in != model {
-			return true
-		}
-	}
-	return false
 }
 
 func (c *checkedReport) whyOpen() string {

@@ -113,9 +113,9 @@ func TestFromASourceColumn(t *testing.T) {
 			<Body><Tablix Name="Grid"><DataSetName>D</DataSetName></Tablix></Body></Report>`
 	}
 	s := e.open(t, storetest.SQLite(t))
-	got := expect(t, s, Params{Source: "dbo.Sales", Column: "Cost"}, "m loses_field", "margin loses_field v0", "list loses_field Grid", "built not_checked?")
-	expectGap(t, got, "meanwhile the reports that are left out go stale")
 	// A failed refresh leaves every table stale.
+	expect(t, s, Params{Source: "dbo.Sales", Column: "Cost"},
+		"m loses_field", "margin loses_field v0", "brands data_changes?", "total data_changes?", "list loses_field Grid", "built not_checked?")
 	expect(t, s, Params{Source: "dbo.Date", Column: "Year"},
 		"m fails_refresh", "brands data_changes?", "margin data_changes? v0? v1?", "total data_changes?", "built not_checked?")
 }
@@ -123,21 +123,23 @@ func TestFromASourceColumn(t *testing.T) {
 func TestAStaleModelDefinitionGivesWayToTheScan(t *testing.T) {
 	e := retail()
 	e.server = "development"
+	e.tables[0] = strings.Replace(e.tables[0], "{", `{"storageMode": "DirectQuery",`, 1) // so that no refresh fails
 	got := expect(t, e.open(t, storetest.SQLite(t)), Params{Source: "dbo.Sales", Column: "Cost", Server: "dw"},
 		"m loses_field", "margin loses_field v0", "brands fields_not_checked?")
 	expectGap(t, got, "is stale")
 }
 
-func TestDashboardsFollowTheirTiles(t *testing.T) {
+func TestATileKeepsTheFieldsThatItWasPinnedWith(t *testing.T) {
 	e := retail()
 	e.more = `"dashboards": [
 		{"id": "on-margin", "tiles": [{"title": "A", "reportId": "margin", "datasetId": "m"}]},
 		{"id": "on-total", "tiles": [{"title": "A", "reportId": "total", "datasetId": "m"}]},
 		{"id": "asked", "tiles": [{"title": "A", "reportId": "total", "datasetId": "m"}, {"title": "A", "datasetId": "m"}]},
+		{"id": "unlinked", "tiles": [{"title": "A", "reportId": "total"}]},
 		{"id": "orphan", "tiles": [{"title": "A", "reportId": "gone", "datasetId": "m"}]}],`
 	got := expect(t, e.open(t, storetest.SQLite(t)), field("[Margin]"),
-		"margin loses_field v0", "on-margin fields_not_checked?", "asked fields_not_checked?", "orphan fields_not_checked?")
-	expectGap(t, got, "when it was pinned")
+		"margin loses_field v0", "on-margin fields_not_checked?", "on-total fields_not_checked?", "asked fields_not_checked?", "orphan fields_not_checked?")
+	expectGap(t, got, "the fields that it had then")
 }
 
 func TestSeveral(t *testing.T) {
@@ -163,13 +165,45 @@ func TestSeveral(t *testing.T) {
 		return fields.Node{Kind: kind, Table: table, Name: name}
 	}
 	try(nil)
-	got := try([]Changed{{node(fields.Measure, "sales", "margin"), false}, {node(fields.Column, "Range", "Brand"), true}}, "brands loses_field v0", "margin data_changes v0")
+	got := try([]Changed{{Node: node(fields.Measure, "sales", "margin")}, {Node: node(fields.Column, "Range", "Brand"), Breaking: true}}, "brands loses_field v0", "margin data_changes v0")
 	if !strings.HasPrefix(got.Summary.Sentence, "Changing 2 parts of") {
 		t.Error(got.Summary.Sentence)
 	}
-	try([]Changed{{node(fields.Relationship, "Sales", "'Sales'[Day] to 'Date'[Day]"), false}}, "chained data_changes?", "margin data_changes v0 v1?")
+	try([]Changed{{Node: node(fields.Relationship, "Sales", "'Sales'[Day] to 'Date'[Day]")}}, "chained data_changes?", "margin data_changes v0 v1?")
+	cost := node(fields.Column, "Sales", "Cost")
+	try([]Changed{{Node: cost, Breaking: true, Renamed: true}})
+	try([]Changed{{Node: cost, Breaking: true, Renamed: true}, {Node: cost, Breaking: true}}, "margin loses_field v0")
+	try([]Changed{{Node: node(fields.Measure, "Sales", "Total"), Breaking: true, Renamed: true}},
+		"brands loses_field v1", "chained loses_field", "margin loses_field v1", "total loses_field v0")
 	try([]Changed{{}}, "brands data_changes?", "chained data_changes?", "margin data_changes?", "total data_changes?")
-	if got := try([]Changed{{node(fields.Measure, "Sales", "Unheard"), true}}); got.Summary.Unchecked != 1 {
+	if got := try([]Changed{{Node: node(fields.Measure, "Sales", "Unheard"), Breaking: true}}); got.Summary.Unchecked != 1 {
 		t.Errorf("a field that the store lacks passes: %+v", got.Summary)
+	}
+}
+
+func TestAnAppMayShowAnOlderVersion(t *testing.T) {
+	copyOf := func(original, model, modified string) string {
+		return fmt.Sprintf(`{"id": "app-%s", "name": "[App] %[1]s", "appId": "a", "originalReportObjectId": %[1]q, "datasetId": %q, "modifiedDateTime": %q}`,
+			original, model, modified+"T00:00:00Z")
+	}
+	e := retail()
+	e.listed = []string{copyOf("brands", "m", "2026-01-15"), copyOf("total", "m", "2026-02-01"), copyOf("moved", "m", "2026-02-01"),
+		`{"id": "moved", "name": "moved", "datasetId": "elsewhere", "modifiedDateTime": "2026-02-01T00:00:00Z"}`}
+	e.reports["moved"] = layout("Sales!Total")
+	// The copy that is still on the model is not judged by what its original has become.
+	expect(t, e.open(t, storetest.SQLite(t)), field("[Margin]"), "margin loses_field v0", "brands fields_not_checked?", "app-moved fields_not_checked?")
+}
+
+func TestAPaginatedReportIsJudgedOnlyForTheModelThatItNames(t *testing.T) {
+	const other = "0b5c1d2e-1111-4222-8333-444455556666"
+	e := retail()
+	e.listed = []string{`{"id": "list", "name": "list", "reportType": "PaginatedReport", "datasetId": "m", "modifiedDateTime": "2026-02-01T00:00:00Z"}`}
+	e.reports = map[string]string{"list": `<Report><DataSources><DataSource Name="S"><ConnectionProperties><DataProvider>PBIDATASET</DataProvider>
+		<ConnectString>Data Source=pbiazure://api.powerbi.com/;Initial Catalog=sobe_wowvirtualserver-` + other + `</ConnectString></ConnectionProperties></DataSource></DataSources>
+		<DataSets><DataSet Name="D"><Query><DataSourceName>S</DataSourceName><CommandText>EVALUATE ROW("t", [Total])</CommandText></Query></DataSet></DataSets>
+		<Body><Tablix Name="Grid"><DataSetName>D</DataSetName></Tablix></Body></Report>`}
+	s := e.open(t, storetest.SQLite(t))
+	for _, name := range []string{"[Margin]", "[Total]"} {
+		expect(t, s, field(name), "list fields_not_checked?")
 	}
 }

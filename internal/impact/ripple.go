@@ -15,10 +15,12 @@ import (
 type ripple struct {
 	insides
 	harms map[string]*harm
+	// copies holds, by model, the apps' copies of what is built on it.
+	copies map[string][]*store.Item
 }
 
 func newRipple(s catalog.Scope) *ripple {
-	return &ripple{harms: map[string]*harm{}, insides: insides{
+	return &ripple{harms: map[string]*harm{}, copies: map[string][]*store.Item{}, insides: insides{
 		Scope: s, opened: map[string]*inside{}, reports: map[string]catalog.ReportDefinition{}, unused: map[string]catalog.ModelDefinition{},
 	}}
 }
@@ -42,13 +44,18 @@ func (r *ripple) spread(ctx context.Context, g *catalog.Graph) error {
 		}
 		upstream := g.Items[queue[i]]
 		for _, step := range g.Steps(upstream.ID) {
-			if step.To == g.Root.ID || r.harms[upstream.ID].effect == "" || r.pinnedFromReports(g, upstream, g.Items[step.To]) {
+			if step.To == g.Root.ID || r.harms[upstream.ID].effect == "" {
 				continue
 			}
 			h := r.harm(g.Items[step.To])
 			before := h.changes
 			if err := r.pass(ctx, upstream, g.Items[step.To]); err != nil {
 				return err
+			}
+			if h.report != nil && h.effect == "" && g.InApp[step.To] {
+				if err := r.doubtApp(ctx, upstream, g.Items[step.To]); err != nil {
+					return err
+				}
 			}
 			if h.changes != before {
 				queue = append(queue, step.To)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/drift"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/trace/fields"
@@ -18,6 +19,19 @@ type Changed struct {
 	Node fields.Node
 	// Breaking means removed, renamed or retyped. Otherwise it stays, and its numbers can change.
 	Breaking bool
+	// Renamed says that the model's own DAX follows the new name, so that only what names it from outside breaks.
+	Renamed bool
+}
+
+// ChangesOf gives the parts that a difference between two versions acts on.
+func ChangesOf(c *drift.Change) (changes []Changed) {
+	for _, node := range c.Loses {
+		changes = append(changes, Changed{Node: node, Breaking: true, Renamed: c.Change == drift.Renamed || c.Change == drift.Moved})
+	}
+	for _, node := range c.Alters {
+		changes = append(changes, Changed{Node: node})
+	}
+	return changes
 }
 
 // Several lists what depends on some parts of a stored model that change together. It follows
@@ -50,8 +64,13 @@ func severalChanges(ctx context.Context, s catalog.Scope, root *store.Item, chan
 	case in == nil:
 		c.closed(root)
 	default:
-		for _, changed := range changes {
-			c.apply(in, changed)
+		// A loss is followed only the first time, so those that need no following come last.
+		for _, renamed := range []bool{false, true} {
+			for _, changed := range changes {
+				if changed.Renamed == renamed {
+					c.apply(in, changed)
+				}
+			}
 		}
 		c.addOpenGaps(in)
 	}
@@ -74,6 +93,9 @@ func (c *change) apply(in *inside, changed Changed) {
 		}
 		l.via = c.start
 		h.spoil(fate{effect: DataChanges, why: why, via: l.via, shared: true})
+	case isField && changed.Renamed:
+		h.lose(l)
+		h.befall(node, l.fate())
 	case isField:
 		in.passNode(h, node, l)
 	default:

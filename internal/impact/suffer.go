@@ -91,6 +91,9 @@ func (in *inside) loseColumn(h *harm, l loss) {
 	l.via = l.via.along(in.item, []fields.Node{node})
 	if l.gone {
 		h.raise(LosesField, l.sure, fmt.Sprintf("%s lose the column %s", will(l.sure), node), l.via)
+		if in.model != nil && !strings.EqualFold(in.table(l.table).StorageMode, "DirectQuery") {
+			h.spoil(fate{effect: DataChanges, why: "its data goes stale, since a refresh fails until the column is taken out of the model", via: l.via})
+		}
 	} else {
 		h.raise(DataChanges, l.sure, fmt.Sprintf("the values of %s %s change or go stale", node, will(l.sure)), l.via)
 	}
