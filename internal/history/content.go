@@ -106,7 +106,7 @@ func (q *inquiry) compareDefinitions(ctx context.Context, s *subject) (err error
 		}
 		if c.after.Model == nil && !slices.ContainsFunc(s.findings[earlier:], (*finding).structural) {
 			q.add(s, c.window, inDefinition, Row{Part: partContent, Change: saved, Severity: drift.ChangesMeaning,
-				Reason: "Its definition changed in what is not compared, which may be only its layout, or else such things as how its visuals interact."})
+				Reason: "Its definition changed in what is not compared, which may be only its layout, or else such things as which visuals a bookmark shows."})
 		}
 	}
 	return nil
@@ -122,8 +122,10 @@ func (q *inquiry) sideOf(ctx context.Context, s *subject, hash string) (drift.Si
 	if damaged {
 		q.gap(GapNotCompared, s.id, "part of a definition of %s could not be read: %s", q.describe(s.latest()), p.Problems()[0])
 	}
-	if p.Model != nil {
-		return drift.Side{Model: p.Model.Model, Unread: func(tabular.PartName) bool { return damaged }}, nil
+	if p.Model != nil && damaged {
+		return drift.Side{Model: p.Model.Model, Unread: func(tabular.PartName) bool { return true }}, nil
+	} else if p.Model != nil {
+		return drift.Side{Model: p.Model.Model}, nil
 	}
 	_, files, err := ingest.StoredFiles(ctx, q.View, hash)
 	if err != nil {

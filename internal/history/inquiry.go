@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -201,47 +200,4 @@ func (q *inquiry) rows(ctx context.Context) []Row {
 		rows[i] = f.Row
 	}
 	return rows
-}
-
-// otherReports counts, for each change that is not safe, the reports that were built on its item. It returns them all, by id.
-func (q *inquiry) otherReports(ctx context.Context, besides string) (map[string]catalog.Entry, error) {
-	type moment struct {
-		id       string
-		snapshot int
-	}
-	counts, all := map[moment]*int{}, map[string]catalog.Entry{}
-	for _, f := range q.findings {
-		when := moment{f.item.ID, q.end(f.window).snapshot}
-		if f.Severity == drift.Safe {
-			continue
-		}
-		if counts[when] == nil {
-			reports, err := q.reportsOn(ctx, f.item, bound{time.Time{}, when.snapshot})
-			if err != nil {
-				return nil, err
-			}
-			delete(reports, besides)
-			maps.Copy(all, reports)
-			counts[when] = new(len(reports))
-		}
-		f.Reports = counts[when]
-	}
-	return all, nil
-}
-
-func (q *inquiry) reportsOn(ctx context.Context, item *store.Item, when bound) (map[string]catalog.Entry, error) {
-	if item.Kind == estate.Report || item.Kind == estate.Dashboard {
-		return nil, nil
-	}
-	graph, err := q.scopeAt(when).Downstream(ctx, item, false)
-	if err != nil {
-		return nil, err
-	}
-	reports := map[string]catalog.Entry{}
-	for _, id := range graph.Order {
-		if graph.Items[id].Kind == estate.Report {
-			reports[id] = q.Entry(graph.Items[id], graph.Workspaces)
-		}
-	}
-	return reports, nil
 }

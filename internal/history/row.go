@@ -55,7 +55,7 @@ type Row struct {
 	Kind        answer.Text `json:"kind"`
 	Name        answer.Text `json:"name" table:"Item"`
 	WorkspaceID answer.Text `json:"workspace_id"`
-	Workspace   answer.Text `json:"workspace"`
+	Workspace   answer.Text `json:"workspace" table:"Workspace,omitempty"`
 
 	Change drift.Verb `json:"change"`
 	// Part is the sort of thing that changed, Subject its name, and Property which of its settings.
@@ -81,7 +81,7 @@ type Row struct {
 	// Reaches says whether it reaches the report that was asked about, and Visuals where.
 	Reaches *bool          `json:"reaches" table:"Reaches,omitempty"`
 	Visuals []drift.Visual `json:"visuals"`
-	// Reports counts the other reports that were built on the item. It is unknown for a safe change.
+	// Reports counts the other reports that were built on the item, but for those that definitions rule out. It is unknown for a safe change.
 	Reports *int `json:"reports"`
 
 	// LikelyAuthor is always an inference, from what AuthorBasis names and AuthorEvidence tells.

@@ -98,7 +98,7 @@ type Summary struct {
 	Item  answer.Ref  `json:"item"`
 	Field answer.Text `json:"field"`
 	Tally
-	// OtherReports were built on something that had a change which is not safe.
+	// OtherReports were built on something that had a change which is not safe, and are not ruled out.
 	OtherReports []catalog.Entry `json:"other_reports"`
 	// Sources and Refreshes say where to look if it is the data that changed.
 	Sources   []answer.Ref  `json:"sources"`
