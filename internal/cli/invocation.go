@@ -38,9 +38,9 @@ func (s *invocation) addGlobalFlags(root *cobra.Command) {
 	f.StringVar(&s.flags.config, "config", "", "YAML settings `file`")
 	f.StringVar(&s.flags.tenant, "tenant", "", "`name` of the stored tenant (default \"default\")")
 	f.StringVar(&s.flags.asOf, "as-of", "", "answer as of a past date or `time`, in UTC")
-	f.StringVar(&s.flags.format, "format", "", "table (default), json, csv or xlsx; lineage adds svg, mermaid and dot")
+	f.StringVar(&s.flags.format, "format", "", "table (default), json, csv or xlsx; lineage adds svg, mermaid and dot; diff adds markdown and sarif")
 	f.StringVarP(&s.flags.output, "output", "o", "", "write the answer to a `file`, whose ending can choose the format")
-	complete(root, "format", slices.Concat(tabularFormats, pictureFormats))
+	complete(root, "format", slices.Concat(tabularFormats, pictureFormats, reviewFormats))
 	_ = root.MarkPersistentFlagDirname("data") // fails only for a flag that does not exist
 }
 

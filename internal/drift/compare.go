@@ -32,6 +32,8 @@ type finding struct {
 	part *part
 	// altered names the properties whose change can alter numbers.
 	altered []string
+	// starts are nodes of the later version that it acts on although they do not name it.
+	starts []fields.Node
 }
 
 func newComparison(before, after Side) *comparison {

@@ -49,13 +49,16 @@ func (v *version) addModel() {
 	}
 }
 
+// forAuthors are settings that guide editors or pace a refresh, and leave every report as it is.
+var forAuthors = []string{"discourageImplicitMeasures", "discourageReportMeasures", "maxParallelismPerRefresh"}
+
 // others adds the properties that have no field of their own. One that is not known can change numbers.
 func (p *part) others(properties []tabular.Property) {
 	for _, q := range properties {
 		switch first, _, _ := strings.Cut(q.Name, "/"); {
 		case first == "cultures" || first == "perspectives":
 			p.translations = append(p.translations, q)
-		case q.Cosmetic():
+		case q.Cosmetic() || slices.Contains(forAuthors, q.Name):
 			p.plain(q.Name, q.Value, Safe)
 		default:
 			p.plain(q.Name, q.Value, ChangesMeaning)
@@ -238,7 +241,7 @@ func (v *version) addRole(r *tabular.Role) {
 	members := slices.Clone(r.Members)
 	slices.SortFunc(members, func(a, b string) int { return cmp.Compare(fold(a), fold(b)) })
 	p.code("members", strings.Join(members, ", "), inChoice, ChangesMeaning)
-	p.names("denied", r.Denied...)
+	p.names("objectSecurity", r.Denied...)
 	p.others(r.Other)
 	for _, f := range r.Filters {
 		filter := p.code(filterPrefix+f.Table, f.Expression, inDAX, ChangesMeaning)

@@ -90,8 +90,13 @@ func (f *flow) readers(name string) (next []fields.Node) {
 
 // readersOfName lists the parts whose Power Query can use a name.
 func (v *version) readersOfName(name string) []*part {
-	if v.readers == nil {
-		v.readers = map[string][]*part{}
+	return slices.Concat(v.readers()[name], v.readers()["#shared"], v.readers()["#sections"])
+}
+
+// readers holds the parts that use each name in Power Query.
+func (v *version) readers() map[string][]*part {
+	if v.readersByName == nil {
+		v.readersByName = map[string][]*part{}
 		for _, p := range v.parts {
 			names := []string{p.property("expressionSource").text, p.property("dataSource").text}
 			for _, text := range p.textsInM() {
@@ -102,11 +107,11 @@ func (v *version) readersOfName(name string) []*part {
 			}
 			slices.Sort(names)
 			for _, name := range slices.Compact(names) {
-				v.readers[name] = append(v.readers[name], p)
+				v.readersByName[name] = append(v.readersByName[name], p)
 			}
 		}
 	}
-	return slices.Concat(v.readers[name], v.readers["#shared"], v.readers["#sections"])
+	return v.readersByName
 }
 
 func (v *version) isCalculated(partition *part) bool {

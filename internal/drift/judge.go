@@ -18,6 +18,7 @@ func (v *version) ofSurvivingTable(p *part) bool {
 func (c *comparison) added(p *part) {
 	f := c.record(Added, p, Safe, "Nothing that was there before uses it.")
 	c.judgePresence(f, c.after)
+	c.judgeWholeRows(f, c.after)
 	for _, q := range p.properties {
 		if text := c.after.show(q); text != "" && (q.isCode() || p.Kind == kindRelationship && q.language == inNames) {
 			f.Properties = append(f.Properties, Property{Name: q.name, After: text, Code: q.isCode()})
@@ -30,6 +31,7 @@ func (c *comparison) removed(p *part) {
 	if !c.judgePresence(f, c.before) {
 		c.judgeLoss(f, p)
 	}
+	c.judgeWholeRows(f, c.before)
 	for _, q := range p.properties {
 		if text := c.before.show(q); text != "" && (q.isCode() || p.Kind == kindRelationship && q.language == inNames) {
 			f.Properties = append(f.Properties, Property{Name: q.name, Before: text, Code: q.isCode()})
@@ -90,6 +92,9 @@ func (c *comparison) use(f *finding, p *part) (Severity, string) {
 	var users []string
 	if f.Change.Change != Moved || p.Kind != kindMeasure { // DAX finds a measure in any table
 		users = labels(c.survivingUsers(p))
+	}
+	if p.Kind == kindTable && c.after.query(p.Name) == nil {
+		users = append(users, labels(c.after.readers()[p.Name])...)
 	}
 	if len(f.Visuals) > 0 {
 		users = append([]string{answer.Count(len(f.Visuals), "visual")}, users...)
@@ -174,36 +179,6 @@ func (c *comparison) doubt() string {
 		return "the DAX of " + v.graph.Gaps[open].Node.String() + " was not understood"
 	}
 	return ""
-}
-
-// findBreaks marks what now names something that is not there, and what depends on that.
-func (c *comparison) findBreaks() {
-	known := map[*part][]string{}
-	for _, b := range c.before.graph.Broken {
-		if p := c.before.owner(b.Node); p != nil {
-			known[p.other] = append(known[p.other], fold(b.Reference))
-		}
-	}
-	for _, b := range c.after.graph.Broken {
-		p := c.after.owner(b.Node)
-		if p == nil || slices.Contains(known[p], fold(b.Reference)) || c.after.Unread != nil || p.other == nil && c.before.Unread != nil {
-			continue
-		}
-		f := c.follow(p, Breaking, "It refers to "+b.Reference+", which the model does not have.")
-		if f == nil {
-			continue
-		}
-		broken := c.after.breaksWith([]fields.Node{b.Node})
-		f.Visuals, f.Loses = c.after.shows.visuals(broken), append(f.Loses, c.earlierNames([]fields.Node{b.Node})...)
-		c.after.broken = append(c.after.broken, broken...)
-		for _, n := range broken[1:] {
-			if user := c.after.partOf(n); user != nil && user.computed() {
-				if f := c.follow(user, Breaking, "It depends on "+p.phrase()+", which is broken."); f != nil {
-					f.Visuals = c.after.shows.visuals(c.after.breaksWith([]fields.Node{n}))
-				}
-			}
-		}
-	}
 }
 
 // computed reports whether a part is the sort that gets a row when what it is made from changes.

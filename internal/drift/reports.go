@@ -6,6 +6,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/tabular"
+	"github.com/headwater-bi/headwater/internal/trace/fields"
 )
 
 // compareReports compares the reports that both versions have, and then follows the model's changes into them.
@@ -37,9 +38,9 @@ func (c *comparison) compareReports() {
 }
 
 func (c *comparison) skipInReports(before, after *tabular.Report) {
-	c.skip(false, "In reports, interactions between visuals, the states in bookmarks, layout and formatting are not compared.")
+	c.skip(false, "In reports, layout, formatting and what bookmarks hold besides filters are not compared.")
 	if c.before.Logic[before] == nil || c.after.Logic[after] == nil {
-		c.skip(false, "In the report %s, the fields were compared, but not the values of filters, aggregations or visual calculations.", after.Name)
+		c.skip(false, "In the report %s, the fields were compared, but not the values of filters, aggregations, visual calculations or interactions.", after.Name)
 	}
 }
 
@@ -79,9 +80,27 @@ func (c *comparison) compareReport(before, after *tabular.Report, earlier map[*s
 	}
 	for _, at := range c.before.shows.byReport[before] {
 		if left[at.key()] == at && len(after.Problems) == 0 {
-			c.presenceAt(Removed, at)
+			c.removedAt(at, after)
 		}
 	}
+}
+
+// removedAt needs no model to see that a report still uses a measure of its own.
+func (c *comparison) removedAt(at *spot, from *tabular.Report) {
+	if at.kind != kindReportMeasure || c.after.known() && c.after.graph.Called(fields.Measure, at.name) != nil {
+		c.presenceAt(Removed, at)
+		return
+	}
+	users := c.after.shows.under(at, from)
+	if users == nil {
+		c.recordAt(Removed, at, Safe, "Nothing in the report uses it.")
+		return
+	}
+	var names []string
+	for _, user := range users {
+		names = append(names, phrase(user.kind, user.label))
+	}
+	c.recordAt(Removed, at, Breaking, "Used by "+some(names)+".").Visuals = visualsAmong(users)
 }
 
 func (c *comparison) presenceAt(verb Verb, at *spot) {
@@ -105,12 +124,12 @@ func (c *comparison) breakReports(earlier map[*spot]*spot) {
 			return slices.ContainsFunc(c.before.shows.missing[earlier[at]], func(known string) bool { return strings.EqualFold(known, reference) })
 		})
 		if len(missing) > 0 {
-			c.followInto(at, Breaking, "It refers to "+some(missing)+", which the model does not have.")
+			c.followInto(at, Breaking, notInModel(some(missing)))
 		}
 	}
 	for _, at := range c.after.shows.using(c.after.broken) {
 		if at.kind == kindVisual {
-			c.followInto(at, Breaking, "It uses a field whose DAX is now broken.")
+			c.followInto(at, Breaking, "It uses a field that is now broken.")
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headwater-bi/headwater/internal/lang/dax"
 	"github.com/headwater-bi/headwater/internal/tabular"
 	"github.com/headwater-bi/headwater/internal/trace/fields"
 	"github.com/headwater-bi/headwater/internal/trace/visuals"
@@ -128,8 +129,10 @@ func (s *showing) using(nodes []fields.Node) (spots []*spot) {
 	return spots
 }
 
-func (s *showing) visuals(nodes []fields.Node) (found []Visual) {
-	for _, at := range s.using(nodes) {
+func (s *showing) visuals(nodes []fields.Node) []Visual { return visualsAmong(s.using(nodes)) }
+
+func visualsAmong(spots []*spot) (found []Visual) {
+	for _, at := range spots {
 		if at.kind == kindVisual {
 			found = append(found, at.visual())
 		}
@@ -145,4 +148,34 @@ func (s *showing) others(nodes []fields.Node) (phrases []string) {
 		}
 	}
 	return phrases
+}
+
+// under lists what a change to a report, a page or a report-level measure reaches in a report, directly or not.
+func (s *showing) under(changed *spot, r *tabular.Report) (reached []*spot) {
+	seen := map[*spot]bool{changed: true}
+	for queue := []*spot{changed}; len(queue) > 0; queue = queue[1:] {
+		for _, at := range s.byReport[r] {
+			if !seen[at] && at.restsOn(queue[0]) {
+				seen[at], reached = true, append(reached, at)
+				if at.kind != kindVisual {
+					queue = append(queue, at)
+				}
+			}
+		}
+	}
+	return reached
+}
+
+func (s *spot) restsOn(other *spot) bool {
+	if other.kind != kindReportMeasure {
+		return s.kind == kindVisual && len(s.uses) > 0 && (other.kind == kindReport || other.kind == kindPage && other.name == s.page)
+	}
+	uses := s.uses
+	if s.kind == kindReportMeasure {
+		tree, _ := dax.Parse(s.expression)
+		uses = tabular.UsesOf(tree, "")
+	}
+	return slices.ContainsFunc(uses, func(u tabular.Use) bool {
+		return u.Kind != kindColumn && u.Kind != kindTable && strings.EqualFold(u.Name, other.name)
+	})
 }

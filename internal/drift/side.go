@@ -27,9 +27,9 @@ type version struct {
 	// withheld is set for a scan that was made without expressions.
 	withheld bool
 	masker
-	// readers holds the parts that use each name in Power Query, and is filled on first use.
-	readers map[string][]*part
-	shows   *showing
+	// readersByName is filled on first use.
+	readersByName map[string][]*part
+	shows         *showing
 	// broken and altered are what the comparison found in the later version.
 	broken  []fields.Node
 	altered []alteration

@@ -19,7 +19,12 @@ var useSorts = []struct {
 	{"fields", ChangesMeaning, nil},
 }
 
-func sortOf(u tabular.Use) string {
+// sortOf takes the spot's rules, if they are known. They show whether a filter is only a card with nothing chosen.
+func sortOf(u tabular.Use, rules *tabular.Rules) string {
+	if u.As == tabular.AsFilter && rules != nil && !slices.ContainsFunc(rules.Conditions, func(c string) bool { return strings.Contains(fold(c), fold(u.Name)) }) &&
+		u.Kind != kindTable {
+		return "presentation"
+	}
 	for _, sort := range useSorts {
 		if slices.Contains(sort.ways, u.As) {
 			return sort.name
@@ -30,12 +35,15 @@ func sortOf(u tabular.Use) string {
 
 func (c *comparison) compareSpot(before, after *spot) {
 	var d differences
+	earlier, later := c.rulesAt(before, after)
 	for _, sort := range useSorts {
-		was, wasText := c.before.spellUses(before, sort.name)
-		is, isText := c.after.spellUses(after, sort.name)
+		was, wasText := c.before.spellUses(before, earlier, sort.name)
+		is, isText := c.after.spellUses(after, later, sort.name)
 		d.weigh(Property{Name: sort.name, Before: answer.Text(wasText), After: answer.Text(isText)}, sort.weight, was, is)
 	}
-	c.compareRules(&d, before, after)
+	if later != nil {
+		c.compareRules(&d, before, earlier, later)
+	}
 	d.weigh(Property{Name: "type", Before: answer.Text(before.visualType), After: answer.Text(after.visualType)},
 		Safe, same(before.visualType), same(after.visualType))
 	for _, pair := range c.pairProperties(before.texts(), after.texts()) {
@@ -53,8 +61,8 @@ func (c *comparison) compareSpot(before, after *spot) {
 	f := c.recordAt(Changed, after, severity, d.reason())
 	f.Properties = d.shown
 	if d.altered != nil && after.kind != kindVisual {
-		for _, at := range c.after.shows.byReport[after.report] {
-			if at.kind == kindVisual && at.under(after) {
+		for _, at := range c.after.shows.under(after, after.report) {
+			if at.kind == kindVisual {
 				f.Visuals = append(f.Visuals, at.visual())
 				c.inReports[at] = append(c.inReports[at], phrase(after.kind, after.label))
 			}
@@ -75,19 +83,11 @@ func (s *spot) texts() *part {
 	return p
 }
 
-// under reports whether a change to a report, a page or a report-level measure reaches a visual.
-func (s *spot) under(other *spot) bool {
-	if other.kind == kindReportMeasure {
-		return slices.ContainsFunc(s.uses, func(u tabular.Use) bool { return u.Kind != kindColumn && strings.EqualFold(u.Name, other.name) })
-	}
-	return len(s.uses) > 0 && (other.kind == kindReport || other.kind == kindPage && other.name == s.page)
-}
-
 // spellUses gives one sort of a spot's uses, and their text for people.
-func (v *version) spellUses(at *spot, sort string) (spelling, string) {
+func (v *version) spellUses(at *spot, rules *tabular.Rules, sort string) (spelling, string) {
 	var written, bound []string
 	for _, u := range at.uses {
-		if sortOf(u) == sort {
+		if sortOf(u, rules) == sort {
 			written, bound = append(written, useText(u)), append(bound, fold(useText(v.useNow(u))))
 		}
 	}
@@ -122,21 +122,28 @@ func (v *version) useNow(u tabular.Use) tabular.Use {
 	return u
 }
 
-// compareRules compares a spot's conditions and calculations, if both versions give them.
-func (c *comparison) compareRules(d *differences, before, after *spot) {
-	earlier, later := c.before.Logic[before.report], c.after.Logic[after.report]
-	var scope tabular.Scope
-	switch after.kind {
+// rulesAt gives a spot's rules in both versions, or in neither.
+func (c *comparison) rulesAt(before, after *spot) (earlier, later *tabular.Rules) {
+	was, is := c.before.Logic[before.report], c.after.Logic[after.report]
+	if was == nil || is == nil || after.kind == kindReportMeasure {
+		return nil, nil
+	}
+	return new(was[before.scope()]), new(is[after.scope()])
+}
+
+func (s *spot) scope() tabular.Scope {
+	switch s.kind {
 	case kindVisual:
-		scope = tabular.Scope{Page: after.page, Visual: after.name}
+		return tabular.Scope{Page: s.page, Visual: s.name}
 	case kindPage:
-		scope.Page = after.name
-	case kindBookmark, kindReportMeasure:
-		return
+		return tabular.Scope{Page: s.name}
+	case kindBookmark:
+		return tabular.Scope{Bookmark: s.name}
 	}
-	if earlier == nil || later == nil {
-		return
-	}
+	return tabular.Scope{}
+}
+
+func (c *comparison) compareRules(d *differences, before *spot, earlier, later *tabular.Rules) {
 	var renames []string
 	for _, u := range before.uses {
 		if now := c.before.useNow(u); now.Name != u.Name {
@@ -156,6 +163,7 @@ func (c *comparison) compareRules(d *differences, before, after *spot) {
 			d.weigh(shown, ChangesMeaning, spelling{lines(was), lines(was, renames...)}, same(lines(is)))
 		}
 	}
-	weigh("conditions", earlier[scope].Conditions, later[scope].Conditions)
-	weigh("calculations", earlier[scope].Calculations, later[scope].Calculations)
+	weigh("conditions", earlier.Conditions, later.Conditions)
+	weigh("calculations", earlier.Calculations, later.Calculations)
+	weigh("interactions", earlier.Interactions, later.Interactions)
 }

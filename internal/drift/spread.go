@@ -121,7 +121,7 @@ func (c *comparison) starts(f *finding) (nodes []fields.Node) {
 			}
 		}
 	}
-	return append(nodes, c.startsAt(p)...)
+	return slices.Concat(nodes, f.starts, c.startsAt(p))
 }
 
 func (c *comparison) startsAt(p *part) []fields.Node {

@@ -61,3 +61,32 @@ func TestSideBySide(t *testing.T) {
 		t.Errorf("got:\n%swant:\n%s", &b, want)
 	}
 }
+
+func TestSARIFHasWhatTheSchemaAndGitHubRequire(t *testing.T) {
+	row := changedMeasure("[a](b)", "1", "2")
+	row.Location = review.Location{File: "bi/My Shop/#1.tmdl"}
+	for _, d := range []review.Diff{{}, {Rows: []review.Row{row}}} {
+		var b strings.Builder
+		if err := DiffSARIF(&b, d, "1.0.0"); err != nil {
+			t.Fatal(err)
+		}
+		got := strings.Join(strings.Fields(b.String()), "")
+		want := []string{`"version":"2.1.0"`, `"driver":{"name":"Headwater"`, `"executionSuccessful":true`, `"results":[`}
+		if len(d.Rows) > 0 {
+			want = append(want, `"ruleId":"meaning","level":"warning","message":{"text":"The`, `{"uri":"bi/My%20Shop/%231.tmdl"},"region":{"startLine":1}`)
+		}
+		for _, part := range want {
+			if !strings.Contains(got, part) {
+				t.Errorf("no %s in %s", part, got)
+			}
+		}
+		for _, text := range []string{"shortDescription", "fullDescription", "help"} {
+			if strings.Count(got, `"`+text+`":{"text":"`) != len(sarifRules) {
+				t.Errorf("a rule lacks its %s", text)
+			}
+		}
+		if strings.Contains(got, "null") || strings.Contains(got, `""`) {
+			t.Errorf("the schema allows no null, and GitHub no empty text: %s", got)
+		}
+	}
+}

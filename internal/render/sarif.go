@@ -37,6 +37,9 @@ type (
 	sarifRule struct {
 		ID          string    `json:"id"`
 		Description sarifText `json:"shortDescription"`
+		// GitHub requires these two, though the schema does not.
+		Full sarifText `json:"fullDescription"`
+		Help sarifText `json:"help"`
 	}
 	sarifInvocation struct {
 		Successful    bool          `json:"executionSuccessful"`
@@ -66,15 +69,29 @@ type (
 
 var sarifLevels = map[drift.Severity]string{drift.Breaking: "error", drift.ChangesMeaning: "warning"}
 
+var sarifRules = []sarifRule{
+	{
+		string(drift.Breaking), sarifText{"Something in use stops working"},
+		sarifText{"Something in use, or not known to be unused, was removed, renamed or retyped, or can no longer be evaluated."},
+		sarifText{"Keep it until its users have moved, or change them too and tell their owners."},
+	},
+	{
+		string(drift.ChangesMeaning), sarifText{"Numbers can change"},
+		sarifText{"Reports still open, but can show other numbers."},
+		sarifText{"Check that the visuals reached are meant to change, and tell their readers."},
+	},
+	{
+		review.GapUnreadable, sarifText{"A file was not compared"},
+		sarifText{"A file could not be read in full, so a change in it would go unseen."},
+		sarifText{"Repair the file, or save it as a Power BI project."},
+	},
+}
+
 // DiffSARIF writes a comparison as SARIF 2.1.0. Safe changes are no findings, and are left out.
 func DiffSARIF(w io.Writer, d review.Diff, version string) error {
 	var run sarifRun
 	driver := &run.Tool.Driver
-	driver.Name, driver.Version, driver.Rules = "Headwater", version, []sarifRule{
-		{string(drift.Breaking), sarifText{"Something in use was removed, renamed or retyped"}},
-		{string(drift.ChangesMeaning), sarifText{"Numbers can change"}},
-		{review.GapUnreadable, sarifText{"A file could not be read, so it was not compared"}},
-	}
+	driver.Name, driver.Version, driver.Rules = "Headwater", version, sarifRules
 	for _, row := range d.Rows {
 		if level := sarifLevels[row.Severity]; level != "" {
 			run.Results = append(run.Results, sarifFinding(row, level))

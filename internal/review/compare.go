@@ -99,8 +99,35 @@ func (r *review) presence(kind string, item tabular.Identity, place tabular.Plac
 	if r.excerpts() || slices.ContainsFunc(other.Problems, func(p tabular.Problem) bool { return strings.HasPrefix(item.Path+"/", p.File+"/") }) {
 		return
 	}
+	if at := other.pathElsewhere(kind, item); at != "" {
+		r.gap(GapNotChecked, "the %s %s is at %s in %s, so it may have moved, and was not compared; give a folder that holds both places", kind, item.Name, at, other.written)
+		return
+	}
 	row.Location = in.locate(place)
 	r.Rows = append(r.Rows, row)
+}
+
+// pathElsewhere finds an item in another folder of a revision, by its id or name.
+func (v *version) pathElsewhere(kind string, item tabular.Identity) string {
+	if v.elsewhere == nil {
+		return ""
+	}
+	known := map[string][]tabular.Identity{}
+	for _, m := range v.elsewhere.Models {
+		known["model"] = append(known["model"], m.Identity)
+	}
+	for _, r := range v.elsewhere.Reports {
+		known["report"] = append(known["report"], r.Identity)
+	}
+	for _, d := range v.elsewhere.Dataflows {
+		known["dataflow"] = append(known["dataflow"], d.Identity)
+	}
+	for _, other := range known[kind] {
+		if item.LogicalID != "" && other.LogicalID == item.LogicalID || estate.SameName(other.Name, item.Name) {
+			return other.Path
+		}
+	}
+	return ""
 }
 
 // placeOfModel is the file of some table, since a folder cannot be annotated.

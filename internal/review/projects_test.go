@@ -17,6 +17,7 @@ const (
 	timeTable  = "Sales.SemanticModel/definition/tables/Time.tmdl"
 	binding    = "Daily.Report/definition.pbir"
 	layout     = "Daily.Report/report.json"
+	thinLayout = "Thin.Report/report.json"
 )
 
 // twoModels has a legacy report on one of its models.
@@ -25,10 +26,16 @@ var twoModels = map[string]string{
 	"Sales.SemanticModel/definition/functions.tmdl": "function Half = (x) => x / 2\n",
 	salesTable: "table Sales\n\tmeasure Total = Half(SUM(Sales[Net]))\n\tmeasure Prior = CALCULATE([Total], 'Time'[Period] = \"Last\")\n" +
 		"\tcolumn Net\n\t\tsourceColumn: net\n\tcolumn Units\n\t\tsourceColumn: units\n",
-	timeTable:         "table Time\n\tcalculationGroup\n\t\tcalculationItem Last = SELECTEDMEASURE() - 1\n\tcolumn Period\n",
-	"Stock/model.bim": `{"model": {"tables": [{"name": "Stock", "measures": [{"name": "Level", "expression": "1"}]}]}}`,
-	binding:           `{"datasetReference": {"byPath": {"path": "../Sales.SemanticModel"}}}`,
-	layout: `{"sections": [{"name": "p", "visualContainers": [{"config": {"name": "v", "singleVisual": {"visualType": "card",
+	timeTable:                     "table Time\n\tcalculationGroup\n\t\tcalculationItem Last = SELECTEDMEASURE() - 1\n\tcolumn Period\n",
+	"Stock/model.bim":             `{"model": {"tables": [{"name": "Stock", "measures": [{"name": "Level", "expression": "1"}]}]}}`,
+	binding:                       `{"datasetReference": {"byPath": {"path": "../Sales.SemanticModel"}}}`,
+	"Thin.Report/definition.pbir": `{"datasetReference": {"byConnection": {"connectionString": "Data Source=powerbi://api.powerbi.com/v1.0/myorg/W;Initial Catalog=Far"}}}`,
+	thinLayout: `{"config": {"modelExtensions": [{"name": "extension", "entities": [{"name": "T", "measures": [
+		{"name": "Base", "expression": "41"}, {"name": "Top", "expression": "[Base] + 1"}]}]}]},
+		"sections": [{"name": "p", "visualContainers": [{"config": {"name": "w", "singleVisual": {"prototypeQuery": {"Select": [
+		{"Measure": {"Expression": {"SourceRef": {"Schema": "extension", "Entity": "T"}}, "Property": "Top"}}]}}}}]}]}`,
+	layout: `{"config": {"bookmarks": [{"name": "b", "explorationState": {"filters": {"byExpr": [{"filter": {"Where": [{"Condition": {"Literal": {"Value": "7L"}}}]}}]}}}]},
+		"sections": [{"name": "p", "visualContainers": [{"config": {"name": "v", "singleVisual": {"visualType": "card",
 		"projections": {"Values": [{"queryRef": "q"}]}, "prototypeQuery": {"From": [{"Name": "s", "Entity": "Sales"}], "Select": [{"Name": "q",
 		"Aggregation": {"Function": 0, "Expression": {"Column": {"Expression": {"SourceRef": {"Source": "s"}}, "Property": "Units"}}}}]}}}}]}]}`,
 }
@@ -68,6 +75,20 @@ func TestProjects(t *testing.T) {
 			want: []string{"Sales: breaking renamed Units", "Daily: safe changed v"}},
 		"rebound to a model without the field": {edits: [][3]string{{binding, "Sales.SemanticModel", "Stock"}},
 			want: []string{"Daily: breaking follows v", "Daily: meaning changed Daily"}},
+		"function removed": {edits: [][3]string{{"Sales.SemanticModel/definition/functions.tmdl"}},
+			want: []string{"Sales: breaking removed Half", "Sales: breaking follows Prior", "Sales: breaking follows Total"}},
+		"filter card with nothing chosen": {
+			edits: [][3]string{{layout, `[{"config"`, `[{"filters": [{"expression": {"Column": {"Expression": {"SourceRef": {"Entity": "Sales"}}, "Property": "Net"}}}], "config"`}},
+			want:  []string{"Daily: safe changed v"}},
+		"interaction": {edits: [][3]string{{layout, `"name": "p",`, `"name": "p", "config": {"relationships": [{"source": "s", "target": "v", "type": 3}]},`}},
+			want: []string{"Daily: meaning changed v"}},
+		"slicers synced": {edits: [][3]string{{layout, `"card",`, `"card", "syncGroup": {"groupName": "g", "filterChanges": true},`}},
+			want: []string{"Daily: meaning changed v"}},
+		"bookmark's filter": {edits: [][3]string{{layout, "7L", "8L"}}, want: []string{"Daily: meaning changed b"}},
+		"measure under a thin report's measure": {edits: [][3]string{{thinLayout, "41", "42"}},
+			want: []string{"Thin: meaning changed Base", "Thin: meaning follows w"}},
+		"thin report's measure removed": {edits: [][3]string{{thinLayout, `{"name": "Base", "expression": "41"},`, ""}},
+			want: []string{"Thin: breaking removed Base"}},
 		"malformed table beside a real removal": {
 			edits: [][3]string{{timeTable, "table Time", "table 'Time"}, {salesTable, "\tcolumn Units\n\t\tsourceColumn: units\n", ""}},
 			want:  []string{"Sales: breaking removed Units"}, unchecked: true},

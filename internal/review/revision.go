@@ -37,10 +37,12 @@ func (r *review) openRevision(ctx context.Context, a, other address) (*version, 
 	}
 	defer func() { _ = tree.Close() }()
 	v, err := readAt(tree, findIn(tree, wanted))
-	// The other version shows that the path is no mistake: the project is new.
+	// The other version shows that the path is no mistake: the project is new, or has moved.
 	if a.path == "" && other.form == onDisk && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, project.ErrNothing)) {
-		r.gap(GapNotCompared, "%s has no model, report or dataflow at %s", a.written, other.written)
-		return &version{Project: &tabular.Project{}}, nil
+		r.gap(GapNotCompared, "there is no model, report or dataflow at %s in %s", other.written, a.written)
+		v = &version{Project: &tabular.Project{}}
+		v.elsewhere, _ = project.Read(tree) // it serves only to notice a move
+		return v, nil
 	}
 	if err != nil {
 		return nil, answer.Refuse("cannot read %s: %w", a.written, err)

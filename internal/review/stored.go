@@ -6,6 +6,8 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/ingest"
+	"github.com/headwater-bi/headwater/internal/read/report"
 	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/tabular"
 )
@@ -37,7 +39,7 @@ func (r *review) openStored(ctx context.Context, a address) (v *version, err err
 	if !s.item.Deleted.IsZero() {
 		return nil, answer.Refuse("%s had been deleted by then, on %s", a.written, answer.Time(s.item.Deleted).Short())
 	}
-	v = &version{Project: &tabular.Project{}, excerpt: true, storedID: s.item.ID}
+	v = &version{Project: &tabular.Project{}, excerpt: true, storedID: s.item.ID, logic: map[*tabular.Report]tabular.Logic{}}
 	switch s.item.Kind {
 	case estate.Model:
 		return v, s.addModel(ctx, v)
@@ -95,17 +97,35 @@ func (s stored) addModel(ctx context.Context, v *version) error {
 // addReports adds the items that have a current definition, and reports whether any has none.
 func (s stored) addReports(ctx context.Context, v *version, items []*store.Item, modelPath string) (lacking bool, err error) {
 	definitions, err := s.ReportDefinitions(ctx, items)
+	if err != nil {
+		return false, err
+	}
 	for _, item := range items {
 		held, defined := definitions[item.ID]
 		if !defined || held.Stale {
 			lacking = true
 			continue
 		}
-		report := *held.Report
-		report.Identity, report.Model.Path = identityOf(item, held.LogicalID), modelPath
-		v.Reports = append(v.Reports, &report)
+		own := *held.Report
+		own.Identity, own.Model.Path = identityOf(item, held.LogicalID), modelPath
+		v.Reports = append(v.Reports, &own)
+		if v.logic[&own], err = s.logicOf(ctx, held); err != nil {
+			return false, err
+		}
 	}
-	return lacking, err
+	return lacking, nil
+}
+
+func (s stored) logicOf(ctx context.Context, held catalog.ReportDefinition) (tabular.Logic, error) {
+	_, files, err := ingest.StoredFiles(ctx, s.View, held.Hash)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := files.FS()
+	if err != nil {
+		return nil, err
+	}
+	return report.ReadLogic(folder, held.Report), nil
 }
 
 func (s stored) addDataflow(ctx context.Context, v *version) error {

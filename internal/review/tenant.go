@@ -48,7 +48,7 @@ type Hit struct {
 
 func (r *review) askTenant(ctx context.Context, named string) error {
 	if r.scope.View.Snapshot == 0 && named == "" {
-		r.gap(GapNotCompared, "the store holds no scan of the tenant %q, so nothing outside the project was checked", r.scope.Settings.Tenant)
+		r.gap(gapWithoutTenant(r.Rows), "the store holds no scan of the tenant %q, so nothing outside the project was checked", r.scope.Settings.Tenant)
 		return nil
 	}
 	given, err := r.resolveGiven(ctx, named)
@@ -130,12 +130,16 @@ func (r *review) find(ctx context.Context, changed changedItem, rows []Row) (*st
 			return nil, err
 		}
 	}
-	kind := GapNotCompared
-	if slices.ContainsFunc(rows, looksUnused) { // only then could the tenant have changed a verdict
-		kind = GapNotChecked
-	}
-	r.gap(kind, "what uses the %s %s outside the project was not checked, since %s; name it with --item", changed.kind, changed.Name, why)
+	r.gap(gapWithoutTenant(rows), "what uses the %s %s outside the project was not checked, since %s; name it with --item", changed.kind, changed.Name, why)
 	return nil, nil
+}
+
+// gapWithoutTenant trips a gate only where the tenant could have changed a verdict.
+func gapWithoutTenant(rows []Row) string {
+	if slices.ContainsFunc(rows, looksUnused) {
+		return GapNotChecked
+	}
+	return GapNotCompared
 }
 
 // looksUnused reports something removed, renamed or retyped that nothing in the project uses.
@@ -164,17 +168,11 @@ func (r *review) reach(ctx context.Context, item *store.Item, whole bool, rows [
 
 func changesOf(rows []Row) (changes []impact.Changed) {
 	seen := map[impact.Changed]bool{}
-	add := func(c impact.Changed) {
-		if !seen[c] {
-			seen[c], changes = true, append(changes, c)
-		}
-	}
 	for _, row := range rows {
-		for _, node := range row.Loses {
-			add(impact.Changed{Node: node, Breaking: true})
-		}
-		for _, node := range row.Alters {
-			add(impact.Changed{Node: node})
+		for _, c := range impact.ChangesOf(&row.Change) {
+			if !seen[c] {
+				seen[c], changes = true, append(changes, c)
+			}
 		}
 	}
 	return changes
@@ -193,10 +191,11 @@ func (r *review) recheckUnused(ctx context.Context, item *store.Item, rows []Row
 
 // blame halves the rows until each use is traced to one, so that many unused fields take one question.
 func (r *review) blame(ctx context.Context, item *store.Item, rows []*Row) error {
-	var changes []impact.Changed
+	var losses []Row
 	for _, row := range rows {
-		changes = append(changes, changesOf([]Row{{Change: drift.Change{Loses: row.Loses}}})...)
+		losses = append(losses, Row{Change: drift.Change{Change: row.Change.Change, Loses: row.Loses}})
 	}
+	changes := changesOf(losses)
 	if changes == nil {
 		return nil
 	}

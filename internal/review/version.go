@@ -75,6 +75,8 @@ type version struct {
 	// excerpt marks a version that is one item and not a whole project, so that what it lacks has not been removed.
 	excerpt bool
 	logic   map[*tabular.Report]tabular.Logic
+	// elsewhere is the whole of a revision that has nothing at the path.
+	elsewhere *tabular.Project
 	// storedID is the item's id, for a version from the store.
 	storedID string
 	// otherReaders says that the store knows readers of the model besides the Reports.

@@ -3,8 +3,8 @@ package tabular
 // Logic is what a report does with its fields, beyond naming them, for comparing two versions of it.
 type Logic map[Scope]Rules
 
-// Scope is a visual, or with no Visual a page, or with no Page the whole report. The names are internal ones.
-type Scope struct{ Page, Visual string }
+// Scope is a visual, a page or a bookmark, by its internal names. The zero Scope is the whole report.
+type Scope struct{ Page, Visual, Bookmark string }
 
 // Rules are written alike for every format of report, with each field as [Name].
 type Rules struct {
@@ -12,4 +12,6 @@ type Rules struct {
 	Conditions []string
 	// Calculations are the aggregations and visual calculations in field wells.
 	Calculations []string
+	// Interactions say how other visuals filter this one, and which slicers it keeps in step with.
+	Interactions []string
 }

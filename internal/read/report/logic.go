@@ -25,10 +25,16 @@ func ReadLogic(fsys fs.FS, r *tabular.Report) tabular.Logic {
 		in := func(file string, at tabular.Scope) { l.file(file, func(n jsondoc.Node) { l.gather(at, n, false) }) }
 		in(l.named(l.named(r.Path, "definition"), "report.json"), tabular.Scope{})
 		for _, page := range r.Pages {
-			in(page.Place.File, tabular.Scope{Page: page.Name})
+			l.file(page.Place.File, func(n jsondoc.Node) {
+				l.gather(tabular.Scope{Page: page.Name}, n, false)
+				l.interactions(page.Name, n.List("visualInteractions"))
+			})
 			for _, v := range page.Visuals {
 				in(v.Place.File, tabular.Scope{Page: page.Name, Visual: v.Name})
 			}
+		}
+		for _, b := range r.Bookmarks {
+			l.file(b.Place.File, l.bookmarkLogic)
 		}
 	}
 	if len(l.Problems) > 0 {
@@ -57,15 +63,44 @@ func (l logicReader) legacyLogic(root jsondoc.Node) {
 		l.embedded(parent, "filters", func(n jsondoc.Node) { l.gather(at, n, false) })
 	}
 	filters(root, tabular.Scope{})
+	l.embedded(root, "config", func(config jsondoc.Node) {
+		for _, b := range config.List("bookmarks") {
+			l.bookmarkLogic(b)
+		}
+	})
 	for _, section := range root.List("sections") {
 		page := l.text(section.Get("name"))
 		filters(section, tabular.Scope{Page: page})
+		l.embedded(section, "config", func(config jsondoc.Node) { l.interactions(page, config.List("relationships")) })
 		for i, container := range section.List("visualContainers") {
 			l.embedded(container, "config", func(config jsondoc.Node) {
 				at := tabular.Scope{Page: page, Visual: cmp.Or(l.text(config.Get("name")), strconv.Itoa(i))}
 				l.gather(at, config, false)
 				filters(container, at)
 			})
+		}
+	}
+}
+
+func (l logicReader) bookmarkLogic(n jsondoc.Node) {
+	l.gather(tabular.Scope{Bookmark: l.text(n.Get("name"))}, n.Get("explorationState"), false)
+	for _, child := range n.List("children") {
+		l.bookmarkLogic(child)
+	}
+}
+
+// interactionTypes has PBIR's words under the legacy format's numbers.
+var interactionTypes = map[string]string{"0": "Default", "1": "DataFilter", "2": "HighlightFilter", "3": "NoFilter"}
+
+// interactions gives each of a page's to the visual that it acts on.
+func (l logicReader) interactions(page string, list []jsondoc.Node) {
+	for _, n := range list {
+		how := formula(n.Get("type"))
+		if how = cmp.Or(interactionTypes[how], how); how != "Default" {
+			at := tabular.Scope{Page: page, Visual: l.text(n.Get("target"))}
+			rules := l.logic[at]
+			rules.Interactions = append(rules.Interactions, how+" from "+n.Get("source").Text())
+			l.logic[at] = rules
 		}
 	}
 }
@@ -81,6 +116,10 @@ func (l logicReader) gather(at tabular.Scope, n jsondoc.Node, inWell bool) {
 		return
 	case !n.Get("Where").Absent():
 		rules.Conditions = append(rules.Conditions, formula(n))
+	case !n.Get("groupName").Absent() && !n.Get("filterChanges").Absent():
+		if n.Get("filterChanges").Raw() == "true" {
+			rules.Interactions = append(rules.Interactions, "synced as "+n.Get("groupName").Text())
+		}
 	case inWell && !n.Get("NativeVisualCalculation").Absent():
 		rules.Calculations = append(rules.Calculations, strings.Clone(n.Get("NativeVisualCalculation").Get("Expression").Text()))
 	case inWell && slices.ContainsFunc([]string{"Aggregation", "Arithmetic", "Percentile", "SparklineData"}, func(key string) bool { return n.Get(key).IsObject() }):
