@@ -1,0 +1,228 @@
+package certify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/tabular"
+	"github.com/headwater-bi/headwater/internal/trace"
+)
+
+const day = 24 * time.Hour
+
+// Result is how a check came out.
+type Result string
+
+// The results. Fail and Unknown hold a request up.
+const (
+	Pass          Result = "pass"
+	Fail          Result = "fail"
+	Unknown       Result = "unknown"
+	Waived        Result = "waived"
+	NotApplicable Result = "not_applicable"
+	Off           Result = "off"
+)
+
+// Check is one check of the technical gate.
+type Check struct {
+	Check  string `json:"check" table:"Check"`
+	Result Result `json:"result" table:"Result"`
+	Detail string `json:"detail" table:"Detail"`
+	// WaivedBy and Reason are set for a waived check.
+	WaivedBy answer.Text `json:"waived_by" table:"Waived by,omitempty"`
+	Reason   answer.Text `json:"waiver_reason" table:"Because,omitempty"`
+}
+
+func (c Check) holdsUp() bool { return c.Result == Fail || c.Result == Unknown }
+
+func (r Result) since(format string, args ...any) Check {
+	return Check{Result: r, Detail: catalog.Sentence(format, args...)}
+}
+
+// inspection is what the checks look at.
+type inspection struct {
+	*clerk
+	*subject
+	group Group
+	// impactFiled is set once a request holds a complete analysis.
+	impactFiled bool
+}
+
+func (in inspection) run(ctx context.Context) ([]Check, error) {
+	simply := func(check func() Check) func(context.Context) (Check, error) {
+		return func(context.Context) (Check, error) { return check(), nil }
+	}
+	on := in.Settings.Certify.Checks
+	var checks []Check
+	for _, c := range []struct {
+		name string
+		on   bool
+		run  func(context.Context) (Check, error)
+	}{
+		{"description", on.Description, simply(in.checkDescription)},
+		{"label", on.Label, simply(in.checkLabel)},
+		{"owner", on.Owner, simply(in.checkOwner)},
+		{"refresh", on.Refresh, in.checkRefresh},
+		{"sources", on.Sources, in.checkSources},
+		{"measures", on.Measures, simply(in.checkMeasures)},
+		{"secrets", on.Secrets, simply(in.checkSecrets)},
+		{"references", on.References, simply(in.checkReferences)},
+		{"impact", on.Impact, simply(in.checkImpact)},
+	} {
+		check := Off.since("it is switched off in the settings")
+		if c.on {
+			var err error
+			if check, err = c.run(ctx); err != nil {
+				return nil, err
+			}
+		}
+		check.Check = c.name
+		checks = append(checks, check)
+	}
+	return checks, nil
+}
+
+func heldUpBy(checks []Check) (names []string) {
+	for _, c := range checks {
+		if c.holdsUp() {
+			names = append(names, c.Check)
+		}
+	}
+	return names
+}
+
+func (in inspection) checkDescription() Check {
+	length, least := utf8.RuneCountInString(strings.Join(strings.Fields(in.Description), " ")), in.Settings.Certify.MinDescription
+	if length < least {
+		return Fail.since("its description has %s, and needs %d", answer.Count(length, "character"), least)
+	}
+	return Pass.since("its description has %s", answer.Count(length, "character"))
+}
+
+func (in inspection) checkLabel() Check {
+	if in.LabelID == "" {
+		return Fail.since("it has no sensitivity label")
+	}
+	return Pass.since("it has a sensitivity label")
+}
+
+func (in inspection) checkOwner() Check {
+	if in.group.Name == "" {
+		return Fail.since("no owning group is recorded; record one on the item's page, or with headwater certify owner")
+	}
+	return Pass.since("it is owned by %s", in.group.Name)
+}
+
+func (in inspection) checkImpact() Check {
+	switch {
+	case in.impactFiled:
+		return Pass.since("an impact analysis is on file")
+	case in.Incomplete():
+		return Unknown.since("some workspaces have not been scanned, so an impact analysis would be partial")
+	}
+	return Pass.since("a request puts an impact analysis on file")
+}
+
+// unreadable says why a model's parts cannot be checked, if they cannot.
+func (sub *subject) unreadable() (Check, bool) {
+	switch {
+	case sub.tables == nil:
+		return Unknown.since("the model's schema is not known; switch on detailed metadata for admin APIs, refresh the model and collect again"), true
+	case sub.doubt != "":
+		return Unknown.since("%s", sub.doubt), true
+	}
+	return Check{}, false
+}
+
+func (in inspection) checkMeasures() Check {
+	if in.Kind != estate.Model {
+		return NotApplicable.since("a scan shows no measures of a %s", in.Kind.Noun())
+	}
+	if check, unreadable := in.unreadable(); unreadable {
+		return check
+	}
+	var visible int
+	var bare []string
+	for _, t := range in.tables.Tables {
+		for _, m := range t.Measures {
+			if m.Hidden {
+				continue
+			}
+			if visible++; strings.TrimSpace(m.Description) == "" {
+				bare = append(bare, "["+m.Name+"]")
+			}
+		}
+	}
+	slices.Sort(bare)
+	switch described := fmt.Sprintf("%d of %s", visible-len(bare), answer.Count(visible, "visible measure")); {
+	case visible == 0:
+		return NotApplicable.since("it has no visible measure")
+	case (visible-len(bare))*100 < visible*in.Settings.Certify.DescribedPercent:
+		return Fail.since("described: %s; not described: %s", described, few(bare))
+	default:
+		return Pass.since("described: %s", described)
+	}
+}
+
+func (in inspection) checkRefresh(ctx context.Context) (Check, error) {
+	model := in.subject
+	switch {
+	case in.model != nil:
+		model = in.model
+	case in.Kind == estate.Report && (!in.Paginated() || in.ScanLinks(estate.ReadsModel)):
+		return Unknown.since("its model is in no current scan"), nil
+	case in.Kind == estate.Report:
+		return NotApplicable.since("it queries its sources as it is read"), nil
+	case in.Kind != estate.Model:
+		return NotApplicable.since("the admin APIs give no refresh results for a %s", in.Kind.Noun()), nil
+	}
+	refreshes, flags, err := in.refreshFacts(ctx)
+	if err != nil {
+		return Check{}, err
+	}
+	last, refreshable := refreshes.ByID[model.ID], flags.ByID[model.ID].Refreshable
+	switch {
+	case last.Status != "":
+		return in.judgeRefresh(last, refreshes.Seen), nil
+	case refreshable != nil && !*refreshable, holdsNoData(model.tables):
+		return NotApplicable.since("the model is not one that is refreshed"), nil
+	case !refreshes.Collected():
+		return Unknown.since("refresh results have not been collected; run headwater collect"), nil
+	}
+	return Unknown.since("the service reports no recent refresh of the model; refresh it and collect again, or ask for a waiver"), nil
+}
+
+func holdsNoData(model *tabular.Model) bool {
+	live := func(t tabular.Table) bool {
+		return estate.SameName(t.StorageMode, "DirectQuery") || estate.SameName(t.StorageMode, "DirectLake")
+	}
+	return model != nil && slices.ContainsFunc(model.Tables, live) &&
+		!slices.ContainsFunc(model.Tables, func(t tabular.Table) bool { return !live(t) && trace.Loaded(&t) })
+}
+
+func (in inspection) judgeRefresh(last estate.Refresh, seen time.Time) Check {
+	days := in.Settings.Certify.RefreshDays
+	tooOld := func(then, now time.Time) bool { return days > 0 && now.Sub(then) > time.Duration(days)*day }
+	switch {
+	case tooOld(seen, Moment(in.Scope)):
+		return Unknown.since("refresh results were last collected on %s; run headwater collect", answer.Time(seen).Short())
+	case last.Failed():
+		return Fail.since("the model's last refresh failed")
+	case estate.SameName(last.Status, "Disabled"):
+		return Fail.since("the model's refresh is disabled")
+	case !estate.SameName(last.Status, "Completed"):
+		return Unknown.since("the model's last refresh has the status %q", last.Status)
+	case !last.Started.IsZero() && tooOld(last.Started, seen):
+		return Fail.since("the model was last refreshed on %s, more than %s before the results were collected", answer.Time(last.Started).Short(), answer.Count(days, "day"))
+	case last.Failures != nil && *last.Failures > in.Settings.Certify.MaxRefreshFailures:
+		return Fail.since("the model's refresh failed %s in seven days", answer.Count(*last.Failures, "time"))
+	}
+	return Pass.since("the model's last refresh completed")
+}
