@@ -133,13 +133,17 @@ func differencesTable(v *visit, a certify.Evidence) ui.Table {
 	return tabulate(v, withRows(a, a.Summary.Differences), table[certify.Difference]{id: "differences", title: "What changed since the last review", short: true,
 		columns: []column[certify.Difference]{textColumn("Change", func(d *certify.Difference) ui.Cell {
 			cell := ui.Text(sentence(d.What))
-			if d.Code {
-				cell.Before, cell.After = string(d.Before), string(d.After)
-			} else if d.Before+d.After != "" {
+			if !d.Code && d.Before+d.After != "" {
 				cell.Note = string(cmp.Or(d.Before, "none") + " → " + cmp.Or(d.After, "none"))
 			}
 			return cell
-		})}})
+		})},
+		detail: func(d *certify.Difference) ui.Block {
+			if !d.Code {
+				return nil
+			}
+			return ui.Compare(string(d.Before), string(d.After))
+		}})
 }
 
 func overlapsTable(v *visit, a certify.Evidence) ui.Table {
@@ -147,13 +151,13 @@ func overlapsTable(v *visit, a certify.Evidence) ui.Table {
 	return tabulate(v, withRows(a, a.Summary.Duplicates), table[row]{id: "duplicates", title: "Duplicates among certified items", short: true,
 		columns: []column[row]{
 			textColumn("Certified item", func(d *row) ui.Cell { return v.refCell(d.Item).Noted(string(d.Workspace)) }),
-			textColumn("Overlap", func(d *row) ui.Cell {
-				cell := ui.Text(sentence(d.String()))
-				if d.Overlap != certify.SameDefinition {
-					cell.Before, cell.After = string(d.Theirs), string(d.Ours)
-				}
-				return cell
-			}),
+			textColumn("Overlap", func(d *row) ui.Cell { return ui.Text(sentence(d.String())) }),
+		},
+		detail: func(d *row) ui.Block {
+			if d.Overlap == certify.SameDefinition || d.Overlap == certify.SameName {
+				return nil
+			}
+			return ui.Facts{{Label: "Certified", Value: ui.Cell{Code: ui.DAX(d.Theirs)}}, {Label: "Under review", Value: ui.Cell{Code: ui.DAX(d.Ours)}}}
 		},
 		empty: ui.Empty{Title: "No duplicate was found", Advice: "No certified item that could be compared shares its name, or a measure's name or definition."}})
 }
