@@ -26,7 +26,7 @@ const (
 	UnknownDefinition   = "unknown_definition"
 )
 
-// Duplicate is something in a certified item that overlaps the one under review.
+// Duplicate is something in a certified item that overlaps the one under review. Item is empty if it is hidden.
 type Duplicate struct {
 	Item      answer.Ref  `json:"item"`
 	Workspace answer.Text `json:"workspace"`
@@ -42,6 +42,9 @@ func (d Duplicate) conflicts() bool { return d.Overlap != SameDefinition }
 
 func (d Duplicate) String() string {
 	other := `the certified "` + string(d.Item.Name) + `" in ` + string(d.Workspace)
+	if d.Item.ID == "" {
+		other = "a certified item that you cannot see"
+	}
 	switch d.Overlap {
 	case SameName:
 		return "it has the name of " + other
@@ -50,7 +53,7 @@ func (d Duplicate) String() string {
 	case UnknownDefinition:
 		return "[" + string(d.Measure) + "] may be defined differently in " + other
 	}
-	return "[" + string(d.Measure) + "] is the same as [" + string(d.OtherMeasure) + "] in " + other
+	return "[" + string(d.Measure) + "] is the same as [" + string(cmp.Or(d.OtherMeasure, "a measure")) + "] in " + other
 }
 
 type measure struct{ name, dax, meaning string }
@@ -87,16 +90,16 @@ func findDuplicates(ctx context.Context, s catalog.Scope, sub *subject) (found [
 			continue
 		}
 		other := &subject{Item: rival}
-		if rival.Kind == estate.Model && !rival.Veiled {
+		if rival.Kind == estate.Model {
 			if err := other.loadModel(ctx, s); err != nil {
 				return nil, 0, err
 			}
 		}
-		if rival.Veiled || rival.Kind == estate.Model && (other.tables == nil || sub.tables == nil) {
+		if rival.Kind == estate.Model && (other.tables == nil || sub.tables == nil) {
 			unseen++
 		}
 		overlaps := overlapping(ours, measuresOf(other.tables))
-		if !rival.Veiled && estate.SameName(rival.Name, sub.Name) {
+		if estate.SameName(rival.Name, sub.Name) {
 			overlaps = append(overlaps, Duplicate{Overlap: SameName})
 		}
 		for _, d := range overlaps {

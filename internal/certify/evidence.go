@@ -11,6 +11,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/store"
 )
 
 // Checked is the answer to RunChecks.
@@ -78,7 +79,8 @@ type Evidence = answer.Answer[EvidenceSummary, Check]
 
 // EvidenceSummary is what the reviewers of a request need to see.
 type EvidenceSummary struct {
-	Request string `json:"request"`
+	// Request is null if the item has none that the viewer may see.
+	Request answer.Text `json:"request"`
 	// Differences are from the last certificate, or else from what the request was sent back from.
 	Differences []Difference `json:"differences"`
 	// Duplicates, Label and Roles are given while the request is open. Roles is null where none could be seen.
@@ -90,7 +92,10 @@ type EvidenceSummary struct {
 
 // Narrate lists the differences and duplicates.
 func (s EvidenceSummary) Narrate() []string {
-	lines := []string{s.Request + ": " + answer.Count(len(s.Differences), "change") + " of meaning since the last review."}
+	if s.Request == "" {
+		return []string{"It has no request for certification that you can see."}
+	}
+	lines := []string{string(s.Request) + ": " + answer.Count(len(s.Differences), "change") + " of meaning since the last review."}
 	for _, d := range s.Differences {
 		if lines = append(lines, "  "+catalog.Sentence("%s", d.What)); d.Before+d.After != "" {
 			lines = append(lines, "    before: "+strings.Join(strings.Fields(string(d.Before)), " "), "    after:  "+strings.Join(strings.Fields(string(d.After)), " "))
@@ -118,16 +123,24 @@ func (s EvidenceSummary) RolesInWords() string {
 func ShowEvidence(ctx context.Context, s catalog.Scope, p catalog.ItemParams) (Evidence, error) {
 	a := catalog.NewAnswer[EvidenceSummary, Check](s)
 	r, err := latestRequest(ctx, approval.Reading(ctx, s), p)
-	if err != nil {
+	if err != nil || r == nil {
 		return a, err
 	}
 	f, err := dossierOf(r)
 	if err != nil {
 		return a, err
 	}
-	a.Rows, a.Summary = f.Checks, EvidenceSummary{Request: r.ID(), Open: r.State == approval.Open}
+	// Whoever takes part in a request is shown its item, though they may have no access to it.
+	whole := s
+	if s.View.HasVeil() {
+		whole.Cache = nil
+		if whole.View, err = s.View.Store().View(ctx, s.Settings.Tenant, s.View.Deadline); err != nil {
+			return a, err
+		}
+	}
+	a.Rows, a.Summary = f.Checks, EvidenceSummary{Request: answer.Text(r.ID()), Open: r.State == approval.Open}
 	if f.Previous != nil {
-		found, err := compare(ctx, s, *f.Previous, f.Content)
+		found, err := compare(ctx, whole, *f.Previous, f.Content)
 		if err != nil {
 			return a, err
 		}
@@ -137,7 +150,7 @@ func ShowEvidence(ctx context.Context, s catalog.Scope, p catalog.ItemParams) (E
 		a.Gaps = append(a.Gaps, answer.Gap{Kind: GapDoubt, Subject: answer.Text(r.Subject.ID), Reason: catalog.Sentence("cannot tell whether it has changed: %s", doubt)})
 	}
 	if a.Summary.Open {
-		err = addGovernance(ctx, s, r.Subject.ID, &a)
+		err = addGovernance(ctx, whole, s.View, r.Subject.ID, &a)
 	}
 	a.Gaps = answer.SortGaps(a.Gaps)
 	return a, err
@@ -157,7 +170,7 @@ func latestRequest(ctx context.Context, d approval.Desk, p catalog.ItemParams) (
 	}
 	requests, err := d.Requests(ctx, approval.Filter{Kind: Kind, Subject: item.ID})
 	if err != nil || len(requests) == 0 {
-		return nil, cmp.Or[error](err, answer.NotFound("%s has no request for certification", catalog.Describe(item, nil)))
+		return nil, err
 	}
 	if at := slices.IndexFunc(requests, func(r *approval.Request) bool { return r.State == approval.Open }); at >= 0 {
 		return requests[at], nil
@@ -165,14 +178,14 @@ func latestRequest(ctx context.Context, d approval.Desk, p catalog.ItemParams) (
 	return requests[len(requests)-1], nil
 }
 
-// addGovernance adds what the council is asked about.
-func addGovernance(ctx context.Context, s catalog.Scope, id string, a *Evidence) error {
+// addGovernance adds what the council is asked about. Duplicates that are not in the visible view lose their names.
+func addGovernance(ctx context.Context, s catalog.Scope, visible *store.View, id string, a *Evidence) error {
 	gap := func(format string, args ...any) {
 		a.Gaps = append(a.Gaps, answer.Gap{Kind: GapNotCompared, Subject: answer.Text(id), Reason: catalog.Sentence(format, args...)})
 	}
 	items, err := s.View.ByID(ctx, []string{id})
-	if err != nil || items[id] == nil || items[id].Veiled {
-		gap("the item is hidden from you, so its label, roles and duplicates are not shown")
+	if err != nil || items[id] == nil {
+		a.Summary.Open = false
 		return err
 	}
 	sub, err := load(ctx, s, items[id])
@@ -187,15 +200,33 @@ func addGovernance(ctx context.Context, s catalog.Scope, id string, a *Evidence)
 	if secured := cmp.Or(sub.model, sub); secured.tables != nil && !secured.tables.RelationshipsKnown {
 		gap("a scan does not show object-level security; review that in the model itself")
 	}
-	var unseen int
-	if a.Summary.Duplicates, unseen, err = findDuplicates(ctx, s, sub); unseen > 0 {
+	duplicates, unseen, err := findDuplicates(ctx, s, sub)
+	if err != nil {
+		return err
+	}
+	if unseen > 0 {
 		gap("%s could not be compared with it", answer.Count(unseen, "certified item"))
 	}
+	a.Summary.Duplicates, err = hideDuplicates(ctx, visible, duplicates)
 	return err
 }
 
+func hideDuplicates(ctx context.Context, visible *store.View, duplicates []Duplicate) ([]Duplicate, error) {
+	var ids []string
+	for _, d := range duplicates {
+		ids = append(ids, d.Item.ID)
+	}
+	items, err := visible.ByID(ctx, slices.Compact(slices.Sorted(slices.Values(ids))))
+	for i, d := range duplicates {
+		if item := items[d.Item.ID]; item == nil || item.Veiled {
+			duplicates[i] = Duplicate{Overlap: d.Overlap, Measure: d.Measure, Ours: d.Ours}
+		}
+	}
+	return duplicates, err
+}
+
 func (sub *subject) roles() *[]string {
-	if sub.Kind != estate.Model || sub.Veiled || sub.tables == nil || withheld(sub.tables) {
+	if sub.Kind != estate.Model || sub.tables == nil || withheld(sub.tables) {
 		return nil
 	}
 	roles := []string{}

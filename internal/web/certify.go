@@ -98,7 +98,7 @@ func certificationEvidence(v *visit, r approval.Detail) (blocks []ui.Block, err 
 		blocks = append(blocks, differencesTable(v, a))
 	}
 	blocks = append(blocks, checksTable(v, a))
-	if r.State != approval.Open {
+	if !a.Summary.Open {
 		return blocks, nil
 	}
 	if slices.ContainsFunc(a.Rows, func(c certify.Check) bool { return c.Check == "owner" && c.Result == certify.Fail }) {
@@ -150,11 +150,16 @@ func overlapsTable(v *visit, a certify.Evidence) ui.Table {
 	type row = certify.Duplicate
 	return tabulate(v, withRows(a, a.Summary.Duplicates), table[row]{id: "duplicates", title: "Duplicates among certified items", short: true,
 		columns: []column[row]{
-			textColumn("Certified item", func(d *row) ui.Cell { return v.refCell(d.Item).Noted(string(d.Workspace)) }),
+			textColumn("Certified item", func(d *row) ui.Cell {
+				if d.Item.ID == "" {
+					return ui.Text("Hidden from you")
+				}
+				return v.refCell(d.Item).Noted(string(d.Workspace))
+			}),
 			textColumn("Overlap", func(d *row) ui.Cell { return ui.Text(sentence(d.String())) }),
 		},
 		detail: func(d *row) ui.Block {
-			if d.Overlap == certify.SameDefinition || d.Overlap == certify.SameName {
+			if d.Overlap == certify.SameDefinition || d.Theirs == "" {
 				return nil
 			}
 			return ui.Facts{{Label: "Certified", Value: ui.Cell{Code: ui.DAX(d.Theirs)}}, {Label: "Under review", Value: ui.Cell{Code: ui.DAX(d.Ours)}}}

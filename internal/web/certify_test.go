@@ -59,7 +59,7 @@ func TestCertificationInABrowser(t *testing.T) {
 	b.Follow("main form button", "Validate")
 
 	open(sample.Council, "Governance review", "/requests/R-1")
-	b.Expect("main", "expected 1,200, actual 1200.0", "1 certified item could not be compared")
+	b.Expect("main", "expected 1,200, actual 1200.0", "[Revenue] is defined differently in", "Region filters 1 table")
 	b.Click("summary", "Sign the governance gate")
 	b.Fill("[name=personal_data]", "none")
 	for _, box := range []string{"label_suits", "security_reviewed", "no_conflict"} {
