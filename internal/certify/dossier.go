@@ -155,7 +155,8 @@ func (st standing) steps(settings config.Settings, f *dossier) []approval.Step {
 		technical,
 		gate(StepBusiness, "Business check of three measures", st.domain.Stewards, viewer.Steward, "certify validate"),
 		gate(StepGovernance, "Governance review", council, viewer.Certifier, "certify confirm"),
-		{Name: StepBadge, Title: "Set the badge in Power BI", Kind: approval.Task, People: approval.People(council...), Role: string(viewer.Certifier),
+		{Name: StepBadge, Title: "Set the badge in Power BI", Kind: approval.Task, Role: string(viewer.Certifier),
+			People: approval.People(slices.Concat(council, st.owners())...),
 			Link: st.item.URL(settings.Portal()), Status: "Choose Certified under Endorsement in the item's settings. The next scan confirms it."},
 	}
 }

@@ -93,5 +93,10 @@ func (x *decision) issue(tx *approval.Tx, sub *subject) error {
 	if err != nil {
 		return err
 	}
-	return tx.Record(r, "certificate issued", "It expires on "+answer.Time(expires).Short()+".")
+	if err := tx.Record(r, "certificate issued", "It expires on "+answer.Time(expires).Short()+"."); err != nil || slices.Contains(x.WaitingOn(r), x.Actor.Person) {
+		return err
+	}
+	// The core gives no later step to someone who has signed a gate, yet they may be the only one allowed to set the badge.
+	task := r.Step(StepBadge)
+	return tx.Notify(approval.Notice{To: []string{x.Actor.Person}, Title: r.ID() + " is approved: " + r.Title, Lines: []string{task.Title + ": " + task.Link, task.Status}, Request: r})
 }

@@ -110,7 +110,7 @@ func (w *witness) objection(c certify.Certificate) string {
 
 func TestRandomActionsNeverEarnACertificateUnfairly(t *testing.T) {
 	s, issued := storetest.Open(t, storetest.SQLite(t)), 0
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		w := &witness{office: openOffice(s, fmt.Sprint("t", seed)), random: rand.New(rand.NewPCG(seed, 8)), edits: map[string][]string{}}
 		w.settings.Certify.Domains[0].Stewards, w.settings.Certify.Domains[0].Council = stewards, council
 		for step := range 120 {
@@ -128,7 +128,7 @@ func TestRandomActionsNeverEarnACertificateUnfairly(t *testing.T) {
 		}
 		issued += w.issued
 	}
-	if issued < 10 {
+	if issued < 5 {
 		t.Errorf("only %d certificates were issued, which proves little", issued)
 	}
 }

@@ -84,7 +84,7 @@ func TestAKilledCertificationLosesNothing(t *testing.T) {
 					p.ok(with("work", "--once")...)
 				}
 				p.says(exitDone, "1 certificate in force", "certify", "list")
-				p.says(exitDone, "0 queued, 3 sent", "notices")
+				p.says(exitDone, "0 queued, 4 sent", "notices")
 				if mailsWith(server, sample.Steward, "Business check") == 0 || mailsWith(server, sample.Council, "Governance review") == 0 || mailsWith(server, sample.Council, "Set the badge") == 0 {
 					t.Errorf("a notice is lost from %+v", server.Mails())
 				}
