@@ -93,7 +93,7 @@ func (x *decision) issue(tx *approval.Tx, sub *subject) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Record(r, "certificate issued", "It expires on "+answer.Time(expires).Short()+"."); err != nil || slices.Contains(x.WaitingOn(r), x.Actor.Person) {
+	if err := tx.Record(r, "certificate issued", "It expires on "+answer.Time(expires).Short()+"."); err != nil {
 		return err
 	}
 	// The core gives no later step to someone who has signed a gate, yet they may be the only one allowed to set the badge.
