@@ -27,7 +27,7 @@ func showHub(v *visit) error {
 		return err
 	}
 	if len(a.Rows) == 0 {
-		v.Add(ui.NewCard("", ui.Empty{Title: "No certified items", Advice: "Nothing that you have access to matches and is certified.",
+		v.Add(ui.NewCard("", ui.Empty{Title: "No certified items", Advice: "Nothing that matches shows a certified badge.",
 			Next: ui.Link{Text: "Browse the catalog", Href: v.href("/catalog")}}))
 		return nil
 	}

@@ -4,6 +4,7 @@ package health
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -31,6 +32,8 @@ type register struct {
 	items      []*store.Item
 	byID       map[string]*store.Item
 	workspaces catalog.Workspaces
+	// homes are the workspaces with no veil, so that every reader finds an item in the same domain. They are never shown.
+	homes catalog.Workspaces
 	// certificates are oldest first, and latest holds each item's newest.
 	certificates []certify.Certificate
 	latest       map[string]certify.Certificate
@@ -40,6 +43,9 @@ type register struct {
 
 func openRegister(ctx context.Context, s catalog.Scope, domain string) (r *register, err error) {
 	r = &register{Scope: s, rules: s.Settings.Certify, moment: certify.Moment(s), workspaces: catalog.Workspaces{}}
+	if r.homes = r.workspaces; s.View.HasVeil() {
+		r.homes = catalog.Workspaces{}
+	}
 	if r.domain, err = findDomain(r.rules, domain); err != nil {
 		return nil, err
 	}
@@ -60,7 +66,7 @@ func openRegister(ctx context.Context, s catalog.Scope, domain string) (r *regis
 
 // chosen keeps the ordinary items in the domain, and loads the workspaces of all.
 func (r *register) chosen(ctx context.Context, items []*store.Item) ([]*store.Item, error) {
-	err := r.workspaces.Load(ctx, r.View, items)
+	err := errors.Join(r.workspaces.Load(ctx, r.View, items), r.homes.Load(ctx, r.View.Veiled(nil), items))
 	return slices.DeleteFunc(items, func(i *store.Item) bool { return !ordinary(i) || !r.inDomain(i) }), err
 }
 
@@ -84,11 +90,7 @@ func findDomain(rules config.Certify, name string) (string, error) {
 }
 
 func (r *register) domainOf(item *store.Item) string {
-	workspace := r.workspaces[item.WorkspaceID]
-	d, found := certify.DomainOf(r.rules, item, workspace)
-	if !found && workspace != nil && workspace.Veiled {
-		return r.latest[item.ID].Domain // a hidden workspace has no name to match
-	}
+	d, _ := certify.DomainOf(r.rules, item, r.homes[item.WorkspaceID])
 	return d.Name
 }
 
