@@ -21,6 +21,7 @@ type App struct {
 	cache    catalog.Cache
 	memo     store.Memo
 	access   accessIndex
+	kept     keptAnswers
 }
 
 // Open opens the configured store, creating it if need be.

@@ -70,6 +70,9 @@ func (a *App) Ask(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, e
 	}
 	ctx = viewer.With(ctx, v)
 	if v.Role.Includes(viewer.Steward) {
+		if heavy[q.Name] {
+			return a.askHeavy(ctx, v.Role, c, f, scope, params)
+		}
 		return f.Ask(ctx, scope, params)
 	}
 	sight, err := a.sightOf(ctx, v, scope.View)

@@ -2,9 +2,14 @@ package app_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/app"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/ingest"
 	"github.com/headwater-bi/headwater/internal/store/storetest"
 	"github.com/headwater-bi/headwater/internal/viewer"
 )
@@ -34,6 +39,59 @@ func TestAnswersFromMemoryAreThoseFromTheStore(t *testing.T) {
 		c.rescan(3, `"weekly"`, `"monthly"`)
 		if ids := c.listed(rae, "kind=report"); !slices.Contains(ids, "monthly") {
 			t.Errorf("an import is not seen at once: %q", ids)
+		}
+	})
+}
+
+func TestNothingKeptOutlivesAnotherProcessesWrite(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
+		writer := openCanary(t, engine)
+		open := func() canaryTenant {
+			a, err := app.Open(t.Context(), writer.Settings)
+			writer.check(err)
+			return canaryTenant{t, a}
+		}
+		server := open()
+		defer func() { writer.check(server.Close()) }()
+		said := func(c canaryTenant) (all string) {
+			for _, address := range []string{"cleanup", "sources", "sources --items", "coverage", "duplicates", "fields", "changes", "facets", "overview"} {
+				all += c.written(answerAs[answer.Reply](c, canaryAdmin, address))
+			}
+			return all
+		}
+		feed := func(r ingest.Request, content string) {
+			r.Paths, r.Stdin = []string{"-"}, strings.NewReader(content)
+			writer.load(r)
+		}
+		for _, write := range []struct {
+			what string
+			do   func()
+		}{
+			{"a dataflow of the same date", func() {
+				feed(ingest.Request{At: canaryDay, Item: "canary-flow"}, `{"name": "F", "version": "1.0", "entities": [{"name": "T"}],
+					"pbi:mashup": {"document": "section Section1; shared T = Teradata.Database(\"td\");"}}`)
+			}},
+			{"a definition", func() { writer.define("weekly", "First") }},
+			{"a consumer", func() {
+				_, err := writer.AddConsumer(t.Context(), catalog.ItemParams{Item: "stock"}, estate.Consumer{Type: "flow", Name: "Job", Owner: "job@fictional.example"})
+				writer.check(err)
+			}},
+			{"activity", func() {
+				feed(ingest.Request{}, `{"activityEventEntities": [{"Id": "e-new", "CreationTime": "2026-03-01T10:00:00", "Activity": "ViewReport", "UserId": "new@fictional.example", "ReportId": "weekly"}]}`)
+			}},
+			{"the same scan, later", func() { writer.rescan(1) }},
+			{"a scan", func() { writer.rescan(2, `"Amount"`, `"Quantity"`) }},
+		} {
+			writer.check(server.Warm(t.Context()))
+			before := said(server)
+			write.do()
+			cold := open()
+			want := said(cold)
+			if writer.check(cold.Close()); want == before {
+				t.Errorf("%s changes no answer", write.what)
+			} else if said(server) != want {
+				t.Errorf("%s is not seen", write.what)
+			}
 		}
 	})
 }
