@@ -25,7 +25,7 @@ const (
 	writeEvery = 5
 )
 
-var searchWords = []string{"sales", "customer", "margin", "finance", "order", "discount", "region", "inventory"}
+var searchWords = []string{"sales", "customer", "margin", "finance", "order", "discount", "region", "inventory", "amount"}
 
 // site is a running server, and the items that its users ask about.
 type site struct {
@@ -70,24 +70,54 @@ func (b *bench) serve() (s site, stop func() error, err error) {
 	}
 	args := b.headwater(serverStore, "serve", "--listen", "127.0.0.1:0").args
 	command := exec.CommandContext(b.ctx, args[0], args[1:]...)
-	command.Dir, command.Stderr = b.work, os.Stderr
-	command.Env = append(os.Environ(), "HEADWATER_SERVER_LOG_LEVEL=error", "HEADWATER_SERVER_SCHEDULE_INVENTORY=off", "HEADWATER_SERVER_SCHEDULE_ACTIVITY=off")
+	command.Dir = b.work
+	command.Env = append(os.Environ(), "HEADWATER_SERVER_SCHEDULE_INVENTORY=off", "HEADWATER_SERVER_SCHEDULE_ACTIVITY=off")
 	stdout, err := command.StdoutPipe()
+	if err != nil {
+		return s, nil, err
+	}
+	log, err := command.StderrPipe()
 	if err != nil {
 		return s, nil, err
 	}
 	if err := command.Start(); err != nil {
 		return s, nil, err
 	}
+	warm := watchLog(log)
 	link, err := bufio.NewReader(stdout).ReadString('\n')
-	if err != nil {
-		return s, nil, errors.Join(errors.New("the server printed no address"), command.Wait())
+	if err != nil || !<-warm {
+		return s, nil, errors.Join(errors.New("the server did not get ready"), command.Process.Kill(), command.Wait())
 	}
 	s.url, _, _ = strings.Cut(link, "/?")
 	return s, func() error {
 		defer func() { _ = command.Wait() }() // which reports the kill
 		return command.Process.Kill()
 	}, nil
+}
+
+// watchLog passes on the server's complaints, and says once whether it has read the tenant into memory. Until then it is not idle.
+func watchLog(log io.Reader) <-chan bool {
+	warm := make(chan bool, 1)
+	say := func(ok bool) {
+		select {
+		case warm <- ok:
+		default:
+		}
+	}
+	go func() {
+		defer say(false)
+		for lines := bufio.NewScanner(log); lines.Scan(); {
+			line := lines.Text()
+			routine := strings.Contains(line, "level=INFO")
+			if !routine {
+				fmt.Fprintln(os.Stderr, line)
+			}
+			if strings.Contains(line, "snapshot into memory") {
+				say(routine)
+			}
+		}
+	}()
+	return warm
 }
 
 // signIn gives a user a session and a connection of their own.
@@ -225,6 +255,6 @@ func (b *bench) busyPages(s site, clients []*http.Client) error {
 	}
 	requests := fmt.Sprintf("%d requests, 95%% of pages within %s", len(met.reads)+len(met.writes)+len(met.failures), runs{{elapsed: percentile95(met.reads)}})
 	b.report(fmt.Sprintf("Failed requests, %d users during an import", users), requests, "", float64(len(met.failures)), 0, "")
-	b.report("Slowest write during an import", fmt.Sprintf("%d writes", len(met.writes)), "", slices.Max(met.writes).Seconds(), 1, " s")
+	b.report("Slowest write during an import", fmt.Sprintf("%d writes, 95%% within %s", len(met.writes), runs{{elapsed: percentile95(met.writes)}}), "", slices.Max(met.writes).Seconds(), 1, " s")
 	return nil
 }

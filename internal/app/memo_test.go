@@ -63,6 +63,8 @@ func TestNothingKeptOutlivesAnotherProcessesWrite(t *testing.T) {
 			r.Paths, r.Stdin = []string{"-"}, strings.NewReader(content)
 			writer.load(r)
 		}
+		writer.check(server.Warm(t.Context()))
+		before := said(server)
 		for _, write := range []struct {
 			what string
 			do   func()
@@ -82,8 +84,6 @@ func TestNothingKeptOutlivesAnotherProcessesWrite(t *testing.T) {
 			{"the same scan, later", func() { writer.rescan(1) }},
 			{"a scan", func() { writer.rescan(2, `"Amount"`, `"Quantity"`) }},
 		} {
-			writer.check(server.Warm(t.Context()))
-			before := said(server)
 			write.do()
 			cold := open()
 			want := said(cold)
@@ -92,6 +92,7 @@ func TestNothingKeptOutlivesAnotherProcessesWrite(t *testing.T) {
 			} else if said(server) != want {
 				t.Errorf("%s is not seen", write.what)
 			}
+			before = want
 		}
 	})
 }

@@ -30,7 +30,7 @@ func (a *App) KeepWarm(ctx context.Context, log *slog.Logger) {
 		if view, err := a.store.View(ctx, a.Settings.Tenant, time.Time{}); err == nil && view.Snapshot != warmed {
 			warmed = view.Snapshot
 			if err := a.Warm(ctx); err == nil {
-				log.Debug("read a snapshot into memory", "snapshot", warmed)
+				log.Info("read a snapshot into memory", "snapshot", warmed)
 			} else if ctx.Err() == nil {
 				log.Warn("cannot read the snapshot into memory", "error", err)
 			}

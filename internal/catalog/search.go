@@ -155,7 +155,7 @@ func (q *search) parts(ctx context.Context, all bool) ([]answer.Gap, error) {
 		return nil, err
 	}
 	var mu sync.Mutex
-	hits := map[string][]hit{}
+	hits := make(map[string]*partHits, len(candidates))
 	err = q.eachPartList(ctx, slices.Collect(maps.Keys(candidates)), func(hash string, parts *partList) {
 		found := q.hitsIn(parts)
 		mu.Lock()
@@ -175,44 +175,65 @@ type hit struct {
 	closeness
 }
 
-func (q *search) hitsIn(parts *partList) (hits []hit) {
+// partHits holds the places of a schema's matching parts, by closeness. A common word has a
+// hundred thousand, and most are only counted.
+type partHits struct {
+	parts  *partList
+	places [noMatch][]int
+}
+
+// hitsIn returns nil if nothing matches.
+func (q *search) hitsIn(parts *partList) (hits *partHits) {
 	for _, place := range parts.mentioning(q.terms) {
 		if q.kind != "" && q.kind != partKinds[parts.ends[place].kind] {
 			continue
 		}
 		if c := q.closeness(parts.foldedPart(place)); c != noMatch {
-			hits = append(hits, hit{parts.part(place), c})
+			if hits == nil {
+				hits = &partHits{parts: parts}
+			}
+			hits.places[c] = append(hits.places[c], place)
 		}
 	}
 	return hits
 }
 
 // addHits takes the models in the order of the rows, so that once a standing has enough, the rest need only be counted.
-func (q *search) addHits(models []*store.Item, hits map[string][]hit) {
+func (q *search) addHits(models []*store.Item, hits map[string]*partHits) {
 	type holder struct {
-		model *store.Item
-		entry *Entry
+		*store.Item
+		*partHits
+		workspace string
 	}
 	var holders []holder
 	for _, model := range models {
-		if len(hits[model.Schema]) > 0 {
-			holders = append(holders, holder{model, new(q.Entry(model, q.workspaces))})
+		if found := hits[model.Schema]; found != nil {
+			holders = append(holders, holder{model, found, q.workspaces.Name(model.WorkspaceID)})
 		}
 	}
-	slices.SortFunc(holders, func(a, b holder) int { return a.entry.Compare(b.entry) })
-	full := map[int]bool{}
+	slices.SortFunc(holders, func(a, b holder) int {
+		if a.workspace != b.workspace {
+			return CompareNames(a.workspace, b.workspace)
+		}
+		return cmp.Or(CompareNames(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
 	for _, h := range holders {
-		for _, found := range hits[h.model.Schema] {
-			if rank := standing(h.model, found); full[rank] {
-				q.found[rank]++
-			} else {
-				q.add(h.model, h.entry, found)
+		for c, places := range h.places {
+			if len(places) > 0 {
+				q.addPlaces(h.Item, h.parts, places, closeness(c))
 			}
 		}
-		for _, found := range hits[h.model.Schema] {
-			rank := standing(h.model, found)
-			full[rank] = q.top > 0 && q.found[rank] >= q.top
-		}
+	}
+}
+
+func (q *search) addPlaces(model *store.Item, parts *partList, places []int, c closeness) {
+	if rank := standing(model, hit{parts.part(places[0]), c}); q.top > 0 && q.found[rank] >= q.top {
+		q.found[rank] += len(places)
+		return
+	}
+	entry := q.Entry(model, q.workspaces)
+	for _, place := range places {
+		q.add(model, &entry, hit{parts.part(place), c})
 	}
 }
 

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -62,7 +63,9 @@ func (l *partList) mentioning(terms []string) (places []int) {
 			places = append(places, place)
 		}
 	}
-	slices.Sort(places)
+	if len(terms) > 1 {
+		slices.Sort(places)
+	}
 	return slices.Compact(places)
 }
 
@@ -95,17 +98,7 @@ func (s Scope) eachPartList(ctx context.Context, hashes []string, visit func(has
 	if err := held.prune(ctx, s); err != nil {
 		return err
 	}
-	var missing []string
-	for _, hash := range hashes {
-		held.mu.RLock()
-		parts := held.byHash[hash]
-		held.mu.RUnlock()
-		if parts == nil {
-			missing = append(missing, hash)
-		} else {
-			visit(hash, parts)
-		}
-	}
+	missing := held.visitHeld(hashes, visit)
 	return s.EachSchema(ctx, missing, func(hash string, schema *tabular.Model) {
 		parts := packParts(schema)
 		held.mu.Lock()
@@ -113,6 +106,34 @@ func (s Scope) eachPartList(ctx context.Context, hashes []string, visit func(has
 		held.mu.Unlock()
 		visit(hash, parts)
 	})
+}
+
+// visitHeld visits on every core the lists that are held, and returns the hashes of the others.
+func (p *partLists) visitHeld(hashes []string, visit func(hash string, parts *partList)) (missing []string) {
+	type heldList struct {
+		hash  string
+		parts *partList
+	}
+	lists := make([]heldList, 0, len(hashes))
+	p.mu.RLock()
+	for _, hash := range hashes {
+		if parts := p.byHash[hash]; parts != nil {
+			lists = append(lists, heldList{hash, parts})
+		} else {
+			missing = append(missing, hash)
+		}
+	}
+	p.mu.RUnlock()
+	var group sync.WaitGroup
+	for share := range slices.Chunk(lists, 1+len(lists)/runtime.GOMAXPROCS(0)) {
+		group.Go(func() {
+			for _, l := range share {
+				visit(l.hash, l.parts)
+			}
+		})
+	}
+	group.Wait()
+	return missing
 }
 
 func (p *partLists) prune(ctx context.Context, s Scope) error {

@@ -2,20 +2,17 @@ package sources
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/headwater-bi/headwater/internal/catalog"
-	"github.com/headwater-bi/headwater/internal/estate"
 )
 
 // Connect gives the connectors of every item.
 func Connect(ctx context.Context, s catalog.Scope) (catalog.Connections, error) {
-	spans, err := s.View.StreamSpans(ctx)
+	version, err := s.View.ContentStamp(ctx)
 	if err != nil {
 		return catalog.Connections{}, err
 	}
-	version := fmt.Sprint(s.Version(), spans[estate.DataflowDefinition])
 	return catalog.Cached(s, "connections", version, func(s catalog.Scope) (catalog.Connections, error) {
 		names, err := NewNames(s.Settings.Sources)
 		if err != nil {
