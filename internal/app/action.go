@@ -75,6 +75,8 @@ func (a *App) Do(ctx context.Context, v viewer.Viewer, c Call) (answer.Reply, er
 		return nil, answer.Refuse("there is no action %q", c.Name)
 	case v.ReadOnly:
 		return nil, fmt.Errorf("%w: the token is read-only", ErrForbidden)
+	case v.Role.Includes(act.Role) && !act.Allows(v):
+		return nil, fmt.Errorf("%w: an action is recorded under a person, so its token must be made with --person", ErrForbidden)
 	case !act.Allows(v):
 		return nil, ErrForbidden
 	case !c.AsOf.IsZero():

@@ -110,6 +110,9 @@ func TestWhoMayActAndHowItIsLogged(t *testing.T) {
 			t.Errorf("%+v got %v", v, err)
 		}
 	}
+	if _, err := a.Do(t.Context(), viewer.Viewer{Role: viewer.Reader}, comment); err == nil || !strings.Contains(err.Error(), "--person") {
+		t.Errorf("a token without a person is told %v", err)
+	}
 	if _, err := a.Do(t.Context(), ana, Call{Name: "notices retry"}); !errors.Is(err, ErrForbidden) {
 		t.Errorf("a reader's retry gave %v", err)
 	}
@@ -121,8 +124,7 @@ func TestWhoMayActAndHowItIsLogged(t *testing.T) {
 	if last := reply.(approval.Shown).Rows[1]; last.Person != "ana@example.com" || last.Via != approval.ViaSignIn {
 		t.Errorf("got %+v", last)
 	}
-	ana.Role = forReaders.role
-	reply, err = a.Ask(viewer.With(t.Context(), ana), ana, Call{Name: "inbox"})
+	reply, err = a.Ask(t.Context(), ana, Call{Name: "inbox"})
 	check(err)
 	if rows := reply.(approval.List).Rows; len(rows) != 1 || rows[0].Title != "A loan" {
 		t.Errorf("the inbox holds %+v", rows)

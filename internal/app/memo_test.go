@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -89,10 +90,19 @@ func TestNothingKeptOutlivesAnotherProcessesWrite(t *testing.T) {
 			want := said(cold)
 			if writer.check(cold.Close()); want == before {
 				t.Errorf("%s changes no answer", write.what)
-			} else if said(server) != want {
-				t.Errorf("%s is not seen", write.what)
+			} else if got := said(server); got != want {
+				t.Errorf("%s is not seen: %s", write.what, firstDifference(got, want))
 			}
 			before = want
 		}
 	})
+}
+
+func firstDifference(got, want string) string {
+	at := 0
+	for at < min(len(got), len(want)) && got[at] == want[at] {
+		at++
+	}
+	at = max(0, at-200)
+	return fmt.Sprintf("got\n%.400s\nwant\n%.400s", got[at:], want[at:])
 }

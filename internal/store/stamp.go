@@ -20,7 +20,8 @@ var (
 		{"definition_refusals", "SUM(tried_at % 1000000007), 0"},
 	}
 	useTallies = []tally{
-		{"event_segments", "SUM(arrival), SUM(has_records)"},
+		{"event_streams", "SUM(next_arrival), SUM(subjects + ids)"},
+		{"event_segments", "SUM(arrival + events), SUM(has_records + blind + LENGTH(masking))"},
 		{"event_days", "SUM(through_at % 1000000007), SUM(day * (LENGTH(state) + LENGTH(reason) + imported))"},
 		{"consumers", "SUM(added_at % 1000000007), SUM(removed_at % 1000000007)"},
 		{"feedback", "SUM(given_at % 1000000007), SUM(value * (given_at % 1009 + 1))"},
