@@ -1,0 +1,238 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/approval"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/impact"
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+// analysis is an impact answer, frozen.
+type analysis struct {
+	Frozen   time.Time    `json:"frozen"`
+	Observed time.Time    `json:"observed"`
+	Risk     impact.Level `json:"risk"`
+	// Reasons and Warning hold counts, and no names.
+	Reasons    []string    `json:"reasons"`
+	Warning    string      `json:"warning"`
+	Readers    *int        `json:"readers"`
+	Dependants []Dependant `json:"dependants"`
+	// Unseen is set if items near the change, or whole workspaces, could not be checked.
+	Unseen bool `json:"unseen"`
+	// Owner is that of the item that changes.
+	Owner string `json:"owner"`
+	// Groups gives the names of those to tell who are groups, by id.
+	Groups map[string]string `json:"groups"`
+	Gaps   []answer.Gap      `json:"gaps"`
+}
+
+// Dependant is an item that the change reaches, or may.
+type Dependant struct {
+	Risk impact.Level `json:"risk" table:"Risk"`
+	catalog.Entry
+	Verdict string      `json:"verdict"`
+	Effect  answer.Text `json:"effect"`
+	// Reason can quote a query or name the items on the way, so readers get the effect in words instead.
+	Reason answer.Text `json:"reason" table:"Effect,omitempty"`
+	Fields []string    `json:"fields"`
+	// Places are its pages and visuals, where its definition is held.
+	Places  []string `json:"places" table:"Visuals,omitempty"`
+	Readers *int     `json:"readers" table:"Readers,omitempty"`
+	// People are told of the change, and Answering must acknowledge a High one.
+	People    []string `json:"people"`
+	Answering []string `json:"answering"`
+}
+
+func (d *Dependant) ref() answer.Ref { return answer.Ref{ID: d.ID, Kind: d.Kind, Name: d.Name} }
+
+// outlook says what becomes of it, and names nothing.
+func (d *Dependant) outlook() string {
+	effect := impact.Effect(d.Effect)
+	words, known := map[impact.Effect]string{
+		impact.FailsRefresh: "fail to refresh", impact.LosesField: "lose a field", impact.DataChanges: "show other or stale data",
+	}[effect]
+	switch {
+	case effect == "":
+		return "depends on it, and may break or show other figures"
+	case !known:
+		return "may be affected; the fields that it uses could not be checked"
+	case d.Verdict == impact.Affected:
+		return "will " + words
+	}
+	return "may " + words
+}
+
+func rank(l impact.Level) int { return slices.Index(impact.Levels, string(l)) }
+
+// analyse freezes the impact of a plan, and gives the plan its subject if it has none.
+func analyse(ctx context.Context, s catalog.Scope, p *plan) (analysis, error) {
+	found, err := p.assess(ctx, s)
+	if err != nil {
+		return analysis{}, err
+	}
+	sum := found.Summary
+	if p.Subject.ID == "" {
+		p.Subject = answer.Ref{ID: sum.Item.ID, Kind: sum.Item.Kind, Name: sum.Item.Name}
+	}
+	a := analysis{
+		Frozen: s.Now, Observed: s.View.Observed, Risk: sum.Risk, Reasons: sum.RiskReasons, Readers: sum.Readers, Gaps: found.Gaps,
+		Unseen: sum.Unchecked > 0 || sum.Partial, Owner: approval.Person(string(sum.Item.Owner)), Groups: map[string]string{},
+	}
+	if doubts := append(doubtsOf(found), p.doubts()...); len(doubts) > 0 {
+		if a.Risk == impact.Low {
+			a.Risk, a.Reasons = impact.Medium, nil
+		}
+		a.Reasons = append(a.Reasons, "it could not be checked in full, since "+answer.List(doubts))
+	}
+	if age, limit := s.Now.Sub(a.Observed), s.Settings.Change.StaleHours; age > time.Duration(limit)*time.Hour {
+		a.Warning = fmt.Sprintf("The scan was over %s old (%s) when this was worked out, so newer dependants are missing.", answer.Count(limit, "hour"), moment(a.Observed))
+		a.Gaps = append(a.Gaps, answer.Gap{Kind: GapStaleScan, Reason: a.Warning})
+	}
+	return a, a.addDependants(ctx, s.View, found.Rows)
+}
+
+// doubtsOf says why more may be affected than an impact answer is sure of.
+func doubtsOf(found impact.Impact) (doubts []string) {
+	because := func(applies bool, doubt string) {
+		if applies {
+			doubts = append(doubts, doubt)
+		}
+	}
+	hasGap := func(kind string) bool {
+		return slices.ContainsFunc(found.Gaps, func(g answer.Gap) bool { return g.Kind == kind })
+	}
+	unchecked := found.Summary.Unchecked + found.Summary.UncheckedElsewhere
+	because(unchecked > 0, answer.Count(unchecked, "item")+" could not be ruled out")
+	because(unchecked == 0 && slices.ContainsFunc(found.Rows, func(r impact.Row) bool { return r.Verdict != impact.Affected }), "the fields that some dependants use are not known")
+	because(found.Summary.Partial, "some workspaces have not been scanned")
+	because(hasGap(store.Limited), "no scan is known to be of the whole tenant")
+	because(hasGap(store.PersonalLeftOut), "personal workspaces are not collected")
+	because(hasGap("source_not_found"), "nothing is known to read that table")
+	because(hasGap("owner_unknown"), "some owners are not known")
+	because(hasGap(catalog.GapMissingItem), "an item is missing from the scan")
+	return doubts
+}
+
+func (p plan) doubts() (doubts []string) {
+	if p.Diff != nil && p.Diff.Unchecked > 0 {
+		doubts = append(doubts, "the diff leaves "+answer.Count(p.Diff.Unchecked, "part")+" unchecked")
+	}
+	if p.Diff != nil && p.Diff.Others > 0 {
+		doubts = append(doubts, "the diff also changes "+answer.Count(p.Diff.Others, "other item")+", which this request does not cover")
+	}
+	return doubts
+}
+
+func (a *analysis) addDependants(ctx context.Context, view *store.View, rows []impact.Row) error {
+	ids := make([]string, len(rows))
+	for i := range rows {
+		ids[i] = rows[i].ID
+	}
+	items, workspaces, err := withWorkspaces(ctx, view, ids)
+	if err != nil {
+		return err
+	}
+	for i := range rows {
+		row := &rows[i]
+		d := Dependant{Risk: row.Risk, Entry: row.Entry, Verdict: row.Verdict, Effect: row.Effect, Reason: row.Reason, Fields: row.Fields, Readers: row.Readers}
+		for _, place := range slices.Concat(row.Visuals, row.OtherPlaces) {
+			if d.Places = append(d.Places, place.String()); place.Verdict != impact.Affected {
+				d.Places[len(d.Places)-1] += ", possibly"
+			}
+		}
+		if item := items[row.ID]; item != nil {
+			d.People, d.Answering = ownersOf(item, workspaces)
+			for _, admin := range admins(item, workspaces) {
+				if id := approval.Person(admin.ID); admin.Type == "group" && slices.Contains(d.People, id) {
+					a.Groups[id] = cmp.Or(admin.Name, id)
+				}
+			}
+		}
+		a.Dependants = append(a.Dependants, d)
+	}
+	return nil
+}
+
+func withWorkspaces(ctx context.Context, view *store.View, ids []string) (map[string]*store.Item, catalog.Workspaces, error) {
+	items, err := view.ByID(ctx, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	workspaces := catalog.Workspaces{}
+	return items, workspaces, workspaces.Load(ctx, view, slices.Collect(maps.Values(items)))
+}
+
+// byPerson gives each person to tell their own dependants.
+func byPerson(dependants []Dependant) map[string][]Dependant {
+	theirs := map[string][]Dependant{}
+	for i := range dependants {
+		for _, person := range dependants[i].People {
+			theirs[person] = append(theirs[person], dependants[i])
+		}
+	}
+	return theirs
+}
+
+// answering lists who must acknowledge, and counts the dependants that nobody answers for.
+func (a *analysis) answering(requester string) (people []string, unowned int) {
+	for i := range a.Dependants {
+		if people = append(people, a.Dependants[i].Answering...); len(a.Dependants[i].Answering) == 0 {
+			unowned++
+		}
+	}
+	return slices.DeleteFunc(approval.People(people...), func(p string) bool { return p == requester }), unowned
+}
+
+func (a *analysis) label(person string) string {
+	if name, isGroup := a.Groups[person]; isGroup {
+		return name + " (a group)"
+	}
+	return person
+}
+
+// unreachable has a gap for each person to tell who cannot be mailed.
+func (a *analysis) unreachable() (gaps []answer.Gap) {
+	for _, person := range slices.Sorted(maps.Keys(byPerson(a.Dependants))) {
+		if !hasAddress(person) {
+			gaps = append(gaps, answer.Gap{Kind: GapNoAddress, Reason: a.label(person) + " has no mail address, so tell them in another way."})
+		}
+	}
+	return gaps
+}
+
+func (a *analysis) reach() string {
+	if len(a.Dependants) == 0 {
+		return "No item is known to depend on it."
+	}
+	kinds := map[string]int{}
+	for i := range a.Dependants {
+		kinds[string(a.Dependants[i].Kind)]++
+	}
+	words := "It reaches, or may reach, " + catalog.CountKinds(kinds) + ", with "
+	if a.Readers != nil && *a.Readers > 0 {
+		words += answer.Count(*a.Readers, "reader") + " in 90 days and "
+	}
+	return words + answer.Count(len(byPerson(a.Dependants)), "person") + " to tell."
+}
+
+func (a *analysis) riskInWords() string {
+	return a.Risk.Title() + ": " + strings.Join(a.Reasons, "; ") + "."
+}
+
+// newSince returns the dependants that an earlier analysis did not have.
+func (a *analysis) newSince(earlier *analysis) []Dependant {
+	known := map[string]bool{}
+	for i := range earlier.Dependants {
+		known[earlier.Dependants[i].ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(a.Dependants), func(d Dependant) bool { return known[d.ID] })
+}

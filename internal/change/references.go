@@ -1,0 +1,337 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/impact"
+	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/tabular"
+	"github.com/headwater-bi/headwater/internal/trace"
+	"github.com/headwater-bi/headwater/internal/trace/fields"
+	"github.com/headwater-bi/headwater/internal/trace/visuals"
+)
+
+// version is a model at one time.
+type version struct {
+	item  *store.Item
+	model *tabular.Model
+	graph *fields.Graph
+}
+
+// versions is a model at the declaration and now. Unless doubt says why not, both are known.
+type versions struct {
+	before, after version
+	doubt         string
+	// lost is what it had and has not.
+	lost []fields.Node
+}
+
+func (v *versions) unchanged() bool {
+	return v.before.item.Schema == v.after.item.Schema && len(v.lost) == 0
+}
+
+// scanned gives nil for a model whose schema is unknown or out of date.
+func scanned(ctx context.Context, s catalog.Scope, item *store.Item) (model *tabular.Model, err error) {
+	if item.Schema == "" || item.SchemaProblem != "" {
+		return nil, nil
+	}
+	err = s.EachSchema(ctx, []string{item.Schema}, func(_ string, m *tabular.Model) {
+		if len(m.Tables) > 0 {
+			model = m
+		}
+	})
+	return model, err
+}
+
+func (c *checker) versionsOf(ctx context.Context, item *store.Item) (*versions, error) {
+	if v := c.models[item.ID]; v != nil {
+		return v, nil
+	}
+	earlier, err := c.before.View.ByID(ctx, []string{item.ID})
+	if err != nil {
+		return nil, err
+	}
+	v := &versions{before: version{item: cmp.Or(earlier[item.ID], item)}, after: version{item: item}}
+	c.models[item.ID] = v
+	if err := c.load(ctx, v); err != nil {
+		return nil, err
+	}
+	switch {
+	case !c.seen(item):
+		v.doubt = "has not been scanned since the deployment"
+	case v.before.model == nil || v.after.model == nil:
+		v.doubt = "has no known schema from both before and after"
+	default:
+		v.before.graph, v.after.graph = trace.Fields(v.before.model), trace.Fields(v.after.model)
+		v.findLost()
+	}
+	return v, nil
+}
+
+// load takes definitions only if it has one from each side, since a scan lists less and would look like a loss.
+func (c *checker) load(ctx context.Context, v *versions) error {
+	id := v.after.item.ID
+	was, err := c.before.ModelDefinitions(ctx, []*store.Item{v.before.item})
+	if err != nil {
+		return err
+	}
+	is, err := c.now.ModelDefinitions(ctx, []*store.Item{v.after.item})
+	if err != nil {
+		return err
+	}
+	if old, fresh := was[id], is[id]; old.Model != nil && !old.Stale && fresh.Model != nil && !fresh.Stale && fresh.Observed.After(c.Deployed) {
+		v.before.model, v.after.model = old.Model.Model, fresh.Model.Model
+		return nil
+	}
+	if v.before.model, err = scanned(ctx, c.before, v.before.item); err != nil {
+		return err
+	}
+	v.after.model, err = scanned(ctx, c.now, v.after.item)
+	return err
+}
+
+func (v *versions) findLost() {
+	var nodes []fields.Node
+	for part := range v.before.model.Parts() {
+		nodes = append(nodes, nodeOf(part.Kind, part.Table, part.Name))
+	}
+	for i := range v.before.model.Tables {
+		table := &v.before.model.Tables[i]
+		for _, hierarchy := range table.Hierarchies {
+			nodes = append(nodes, fields.Node{Kind: fields.Hierarchy, Table: table.Name, Name: hierarchy.Name})
+		}
+	}
+	v.lost = slices.DeleteFunc(nodes, func(n fields.Node) bool {
+		now, held := v.after.graph.Spelled(n)
+		return held && strings.EqualFold(now.Table, n.Table)
+	})
+}
+
+func (c *checker) checkReferences(ctx context.Context) error {
+	if c.root != nil && !c.root.Live() {
+		c.checkDeleted()
+		return nil
+	}
+	for _, item := range c.reached() {
+		var err error
+		switch {
+		case item.Kind == estate.Model:
+			err = c.checkModel(ctx, item)
+		case item.Kind == estate.Report && item.ID == c.Subject.ID:
+			err = c.checkOwnReport(ctx, item)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// users lists the live items that read one directly.
+func (c *checker) users(of *store.Item) (users []*store.Item) {
+	for _, id := range slices.Sorted(maps.Keys(c.items)) {
+		if item := c.items[id]; item.Live() && slices.ContainsFunc(item.Links, func(l estate.Link) bool { return l.Target == of.ID }) {
+			users = append(users, item)
+		}
+	}
+	return users
+}
+
+func (c *checker) checkDeleted() {
+	users := c.users(c.root)
+	for _, item := range users {
+		c.add(failed, checkReferences, item, "it still reads the item that was deleted")
+	}
+	// A connection by name is no link to an id.
+	for _, item := range c.reached() {
+		if item.Addressed() && !slices.Contains(users, item) {
+			c.add(cannotTell, checkReferences, item, "it connects by name, perhaps to the item that was deleted")
+		}
+	}
+	if len(users) == 0 {
+		c.add(passed, checkReferences, c.root, "it is deleted, and nothing links to it")
+	}
+}
+
+func (c *checker) checkModel(ctx context.Context, item *store.Item) error {
+	v, err := c.versionsOf(ctx, item)
+	if err != nil {
+		return err
+	}
+	if v.doubt != "" {
+		c.add(cannotTell, checkReferences, item, "it %s, so neither it nor what is built on it was checked", v.doubt)
+		return nil
+	}
+	c.checkInside(v)
+	if len(v.lost) == 0 {
+		return nil
+	}
+	reports := slices.DeleteFunc(c.users(item), func(user *store.Item) bool { return user.Kind != estate.Report })
+	definitions, err := c.now.ReportDefinitions(ctx, reports)
+	if err != nil {
+		return err
+	}
+	for _, report := range reports {
+		c.checkReport(report, definitions[report.ID], v)
+	}
+	return c.checkChained(ctx, v)
+}
+
+func (c *checker) checkInside(v *versions) {
+	key := func(b fields.Broken) string { return strings.ToLower(b.Node.String() + " " + b.Reference) }
+	known := map[string]bool{}
+	for _, b := range v.before.graph.Broken {
+		known[key(b)] = true
+	}
+	var broken []string
+	for _, b := range v.after.graph.Broken {
+		if !known[key(b)] {
+			known[key(b)], broken = true, append(broken, b.Node.String()+" names "+b.Reference)
+		}
+	}
+	switch item := v.after.item; {
+	case len(broken) > 0:
+		c.add(failed, checkReferences, item, "%s, which the model does not have", few(broken))
+	case !v.unchanged() && slices.ContainsFunc(v.after.graph.Gaps, func(g fields.Gap) bool { return g.Open }):
+		c.add(cannotTell, checkReferences, item, "some of its DAX was withheld or not understood")
+	case len(v.lost) == 0:
+		c.add(passed, checkReferences, item, "no reference in it broke, and it lost no field")
+	default:
+		c.add(passed, checkReferences, item, "no reference in it broke")
+	}
+}
+
+// checkReport holds a report against both versions: only the earlier can say that a name stood for something now lost.
+func (c *checker) checkReport(report *store.Item, d catalog.ReportDefinition, v *versions) {
+	if d.Report == nil || d.Stale {
+		c.add(cannotTell, checkReferences, report, "its model lost %s, and no current definition of it is held", answer.Count(len(v.lost), "field"))
+		return
+	}
+	var broken []string
+	for _, hit := range visuals.Bind(v.before.model, v.before.graph, d.Report).Reach(v.lost...) {
+		if !hit.Ref.Possible {
+			broken = append(broken, placeOf(hit.Place)+" uses "+hit.Ref.Node.String())
+		}
+	}
+	c.judgeReport(report, visuals.Bind(v.after.model, v.after.graph, d.Report), broken)
+}
+
+func (c *checker) judgeReport(report *store.Item, now *visuals.Binding, broken []string) {
+	switch {
+	case len(broken) > 0:
+		c.add(failed, checkReferences, report, "%s, which its model does not have", few(broken))
+	case !now.Understood():
+		c.add(cannotTell, checkReferences, report, "not all of its definition could be matched to its model")
+	default:
+		c.add(passed, checkReferences, report, "no reference in it broke")
+	}
+}
+
+// checkOwnReport is for a change to a report, in which any name that its model lacks counts.
+func (c *checker) checkOwnReport(ctx context.Context, report *store.Item) error {
+	definitions, err := c.now.ReportDefinitions(ctx, []*store.Item{report})
+	if err != nil {
+		return err
+	}
+	var ids []string
+	for _, link := range report.Links {
+		if link.Kind == estate.ReadsModel {
+			ids = append(ids, link.Target)
+		}
+	}
+	models, err := c.now.View.ByID(ctx, ids)
+	if err != nil {
+		return err
+	}
+	d := definitions[report.ID]
+	if len(ids) != 1 || models[ids[0]] == nil || d.Report == nil || d.Stale || !d.Observed.After(c.Deployed) {
+		c.add(cannotTell, checkReferences, report, "its model, or a definition of it from after the deployment, is not held")
+		return nil
+	}
+	if !models[ids[0]].Live() {
+		c.add(failed, checkReferences, report, "its model has been deleted")
+		return nil
+	}
+	v := &versions{before: version{item: models[ids[0]]}, after: version{item: models[ids[0]]}}
+	if err := c.load(ctx, v); err != nil || v.after.model == nil {
+		c.add(cannotTell, checkReferences, report, "the schema of its model is unknown")
+		return err
+	}
+	binding := visuals.Bind(v.after.model, trace.Fields(v.after.model), d.Report)
+	var broken []string
+	for _, missing := range binding.Missing {
+		broken = append(broken, placeOf(missing.Place)+" uses "+missing.Reference)
+	}
+	c.judgeReport(report, binding, broken)
+	return nil
+}
+
+// checkChained asks what the loss would have done to the chained models as they were, and then whether they have been mended.
+func (c *checker) checkChained(ctx context.Context, v *versions) error {
+	var losses []impact.Changed
+	for _, node := range v.lost {
+		losses = append(losses, impact.Changed{Node: node, Breaking: true})
+	}
+	found, err := impact.Several(ctx, c.before, v.before.item, losses)
+	if err != nil {
+		return err
+	}
+	hit := map[string]*impact.Row{}
+	for i := range found.Rows {
+		hit[found.Rows[i].ID] = &found.Rows[i]
+	}
+	for _, user := range c.users(v.after.item) {
+		if user.Kind != estate.Model {
+			continue
+		}
+		chained, err := c.versionsOf(ctx, user)
+		if err != nil {
+			return err
+		}
+		c.judgeChained(chained, hit[user.ID])
+	}
+	return nil
+}
+
+func (c *checker) judgeChained(v *versions, hit *impact.Row) {
+	item, isNew := v.after.item, v.before.item == v.after.item
+	sure := hit != nil && hit.Verdict == impact.Affected
+	kept := func(name string) bool { return len(v.after.graph.Lookup(name)) > 0 }
+	switch {
+	case v.doubt != "" || isNew:
+		c.add(cannotTell, checkReferences, item, "a model that it reads lost a field, and it is not known whether it uses that")
+	case hit == nil, sure && impact.Effect(hit.Effect) == impact.DataChanges:
+	case sure && v.unchanged():
+		c.add(failed, checkReferences, item, "it still takes a field that the model upstream no longer has%s", inBrackets(hit.Fields))
+	case sure && len(hit.Fields) > 0 && !slices.ContainsFunc(hit.Fields, kept):
+	default:
+		c.add(cannotTell, checkReferences, item, "it may still take a field that the model upstream no longer has%s", inBrackets(hit.Fields))
+	}
+}
+
+func placeOf(p *visuals.Place) string {
+	return impact.Place{Kind: string(p.Kind), Page: answer.Text(p.Page), PageTitle: answer.Text(p.PageTitle),
+		Name: answer.Text(p.Name), Title: answer.Text(p.Title), Type: answer.Text(p.Type)}.String()
+}
+
+func inBrackets(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return " (" + few(names) + ")"
+}
+
+func few(phrases []string) string {
+	const most = 10
+	if rest := len(phrases) - most; rest > 0 {
+		phrases = append(slices.Clone(phrases[:most]), answer.Number(rest)+" more")
+	}
+	return answer.List(phrases)
+}

@@ -1,0 +1,186 @@
+package change
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/headwater-bi/headwater/internal/answer"
+	"github.com/headwater-bi/headwater/internal/approval"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/drift"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/history"
+	"github.com/headwater-bi/headwater/internal/read/jsondoc"
+)
+
+// watch tells subscribers of the breaking changes since the last scan. It opens only the items that changed.
+func watch(ctx context.Context, d approval.Desk, deleting []string) error {
+	subscriptions, err := readSubscriptions(ctx, d.View.Records())
+	if err != nil || len(subscriptions) == 0 {
+		return err
+	}
+	return d.Follow(ctx, "change/watch", func(since approval.Cursor) error {
+		first := slices.MinFunc(subscriptions, func(a, b Subscription) int { return a.snapshot - b.snapshot }).snapshot
+		broken, err := breakingSince(ctx, d.Scope, max(since.Snapshot, first), since.Observed)
+		if err != nil {
+			return err
+		}
+		var alerts []alert
+		for _, id := range slices.Sorted(maps.Keys(broken)) {
+			rows, err := undeclared(ctx, d, broken[id], deleting)
+			if err != nil {
+				return err
+			}
+			more, err := alertsOf(ctx, d.Scope, rows, subscriptions)
+			if err != nil {
+				return err
+			}
+			alerts = append(alerts, more...)
+		}
+		if len(alerts) == 0 {
+			return nil
+		}
+		return d.Write(ctx, func(tx *approval.Tx) error { return sendAlerts(tx, alerts) })
+	})
+}
+
+// breakingSince gives the breaking changes after a snapshot, by item id.
+func breakingSince(ctx context.Context, s catalog.Scope, snapshot int, observed time.Time) (map[string][]history.Row, error) {
+	if snapshot == s.View.Snapshot {
+		if redefined, err := s.View.RedefinedBetween(ctx, observed, s.Now); err != nil || len(redefined) == 0 {
+			return nil, err
+		}
+	}
+	found, err := history.Changes(ctx, s, history.ChangeParams{From: strconv.Itoa(snapshot), Severity: string(drift.Breaking)})
+	broken := map[string][]history.Row{}
+	for _, row := range found.Rows {
+		if estate.Kind(row.Kind) != estate.Workspace { // its items have rows of their own
+			broken[row.ID] = append(broken[row.ID], row)
+		}
+	}
+	return broken, err
+}
+
+// undeclared takes one item's changes, and leaves out those that an open or recent request covers.
+func undeclared(ctx context.Context, d approval.Desk, rows []history.Row, deleting []string) ([]history.Row, error) {
+	requests, err := d.Requests(ctx, approval.Filter{Subject: rows[0].ID})
+	if err != nil {
+		return nil, err
+	}
+	recent := d.Now.Add(-time.Duration(d.Settings.Change.RecentDays) * day)
+	for _, r := range requests {
+		switch {
+		case r.State != approval.Open && (r.State != approval.Completed || !r.Closed.After(recent)):
+		case slices.Contains(deleting, r.Kind):
+			rows = slices.DeleteFunc(rows, func(row history.Row) bool { return row.Part == "item" })
+		case r.Kind == Kind:
+			if rows, err = notCovered(ctx, d, r, rows); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return rows, nil
+}
+
+func notCovered(ctx context.Context, d approval.Desk, r *approval.Request, rows []history.Row) ([]history.Row, error) {
+	f, err := openFile(ctx, d, r)
+	if err != nil || f.plan.Diff == nil && f.plan.Target.Field == "" {
+		return nil, err
+	}
+	before := d.Scope
+	before.View = d.View.AtLook(f.Baseline, f.Opened)
+	edits, err := f.plan.edits(ctx, before)
+	planned := func(row history.Row) bool {
+		return slices.ContainsFunc(edits, func(e edit) bool { return e.explains(&row) })
+	}
+	// What only follows from other changes is declared if they all are.
+	rest := slices.DeleteFunc(slices.Clone(rows), planned)
+	if len(rest) < len(rows) && !slices.ContainsFunc(rest, func(row history.Row) bool { return row.Direct }) {
+		rest = nil
+	}
+	return rest, err
+}
+
+// alert is the changes to one item, for one subscriber.
+type alert struct {
+	person string
+	rows   []history.Row
+	// items are theirs, and downstream of it.
+	items []string
+}
+
+func alertsOf(ctx context.Context, s catalog.Scope, rows []history.Row, subscriptions []Subscription) ([]alert, error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	found, err := s.View.ByID(ctx, []string{rows[0].ID})
+	if err != nil || found[rows[0].ID] == nil {
+		return nil, err
+	}
+	graph, err := s.Downstream(ctx, found[rows[0].ID], false)
+	if err != nil {
+		return nil, err
+	}
+	byPerson := map[string]*alert{}
+	for _, sub := range subscriptions {
+		news := slices.DeleteFunc(slices.Clone(rows), sub.precededBy)
+		for _, id := range graph.Order {
+			if item := graph.Items[id]; len(news) > 0 && sub.covers(item, graph.Workspaces) {
+				if byPerson[sub.Person] == nil {
+					byPerson[sub.Person] = &alert{person: sub.Person}
+				}
+				a := byPerson[sub.Person]
+				a.items = append(a.items, named(catalog.RefTo(item))+within(answer.Text(graph.Workspaces.Name(item.WorkspaceID))))
+				if len(news) > len(a.rows) {
+					a.rows = news
+				}
+			}
+		}
+	}
+	var alerts []alert
+	for _, person := range slices.Sorted(maps.Keys(byPerson)) {
+		alerts = append(alerts, *byPerson[person])
+	}
+	return alerts, nil
+}
+
+// precededBy reports whether a change had been made, or seen, by the time of the subscription.
+func (s Subscription) precededBy(row history.Row) bool {
+	return !time.Time(row.Latest).After(time.Time(s.Since)) || row.Snapshot != nil && *row.Snapshot <= s.snapshot
+}
+
+func sendAlerts(tx *approval.Tx, alerts []alert) error {
+	for _, a := range alerts {
+		var changes []string
+		for i := range a.rows {
+			row := &a.rows[i]
+			first, err := tx.Once("change/alerted/" + jsondoc.Hash(fmt.Appendf(nil, "%q", []string{a.person, row.ID, row.What, row.Latest.String()})))
+			if err != nil {
+				return err
+			}
+			if first {
+				changes = append(changes, row.What)
+			}
+		}
+		if len(changes) == 0 {
+			continue
+		}
+		last := a.rows[len(a.rows)-1]
+		changed := named(answer.Ref{ID: last.ID, Kind: last.Kind, Name: last.Name})
+		slices.Sort(a.items)
+		err := tx.Notify(approval.Notice{To: []string{a.person}, Page: "/change-requests", Title: "Undeclared breaking change to " + changed, Lines: []string{
+			fmt.Sprintf("No request covers this in %s, first seen on %s: %s.", changed, moment(time.Time(last.Latest)), few(changes)),
+			"Downstream of it, and so perhaps broken: " + strings.Join(slices.Compact(a.items), "; ") + ".",
+			"You are told because you subscribed.",
+		}})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
