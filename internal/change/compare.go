@@ -16,6 +16,9 @@ import (
 	"github.com/headwater-bi/headwater/internal/trace/fields"
 )
 
+// partItem is what history calls the item itself.
+const partItem = "item"
+
 // edits gives what a plan says will change. It is empty for a plan that says so only in words. before is the item as declared.
 func (p plan) edits(ctx context.Context, before catalog.Scope) ([]edit, error) {
 	if p.Diff != nil {
@@ -42,7 +45,7 @@ func (e edit) explains(row *history.Row) bool {
 	is := func(n fields.Node) bool { return strings.EqualFold(subject, n.String()) }
 	table := nodeOf(string(fields.Table), "", e.Table)
 	switch {
-	case e.Verb == drift.Removed && row.Change == drift.Removed && row.Part == "item":
+	case e.Verb == drift.Removed && row.Change == drift.Removed && row.Part == partItem:
 		return estate.Kind(e.Kind) == estate.Kind(row.Kind)
 	case e.Verb == "" && e.Kind == string(fields.Table):
 		return strings.HasPrefix(subject, table.String()) || strings.HasSuffix(subject, table.String())

@@ -27,12 +27,16 @@ func watch(ctx context.Context, d approval.Desk, deleting []string) error {
 	return d.Follow(ctx, "change/watch", func(since approval.Cursor) error {
 		first := slices.MinFunc(subscriptions, func(a, b Subscription) int { return a.snapshot - b.snapshot }).snapshot
 		broken, err := breakingSince(ctx, d.Scope, max(since.Snapshot, first), since.Observed)
+		if err != nil || len(broken) == 0 {
+			return err
+		}
+		known, err := readDeclarations(ctx, d, deleting)
 		if err != nil {
 			return err
 		}
 		var alerts []alert
 		for _, id := range slices.Sorted(maps.Keys(broken)) {
-			rows, err := undeclared(ctx, d, broken[id], deleting)
+			rows, err := known.undeclared(ctx, d.Scope, broken[id])
 			if err != nil {
 				return err
 			}
@@ -41,9 +45,6 @@ func watch(ctx context.Context, d approval.Desk, deleting []string) error {
 				return err
 			}
 			alerts = append(alerts, more...)
-		}
-		if len(alerts) == 0 {
-			return nil
 		}
 		return d.Write(ctx, func(tx *approval.Tx) error { return sendAlerts(tx, alerts) })
 	})
@@ -66,44 +67,74 @@ func breakingSince(ctx context.Context, s catalog.Scope, snapshot int, observed 
 	return broken, err
 }
 
-// undeclared takes one item's changes, and leaves out those that an open or recent request covers.
-func undeclared(ctx context.Context, d approval.Desk, rows []history.Row, deleting []string) ([]history.Row, error) {
-	requests, err := d.Requests(ctx, approval.Filter{Subject: rows[0].ID})
-	if err != nil {
-		return nil, err
-	}
+// declarations are the open and recent requests that can account for a change.
+type declarations struct {
+	changes []*file
+	// deleted holds the ids of the items that a request of another kind is to delete.
+	deleted map[string]bool
+}
+
+func readDeclarations(ctx context.Context, d approval.Desk, deleting []string) (declarations, error) {
+	known := declarations{deleted: map[string]bool{}}
 	recent := d.Now.Add(-time.Duration(d.Settings.Change.RecentDays) * day)
+	requests, err := d.Requests(ctx, approval.Filter{})
 	for _, r := range requests {
 		switch {
 		case r.State != approval.Open && (r.State != approval.Completed || !r.Closed.After(recent)):
 		case slices.Contains(deleting, r.Kind):
-			rows = slices.DeleteFunc(rows, func(row history.Row) bool { return row.Part == "item" })
+			known.deleted[r.Subject.ID] = true
 		case r.Kind == Kind:
-			if rows, err = notCovered(ctx, d, r, rows); err != nil {
-				return nil, err
+			f, err := openFile(ctx, d, r)
+			if err != nil {
+				return known, err
+			}
+			known.changes = append(known.changes, f)
+		}
+	}
+	return known, err
+}
+
+// undeclared takes one item's changes, and leaves out those that a request covers.
+func (known declarations) undeclared(ctx context.Context, s catalog.Scope, rows []history.Row) ([]history.Row, error) {
+	id := rows[0].ID
+	var edits []edit
+	for _, f := range known.changes {
+		if f.Subject.ID != id {
+			continue
+		}
+		if f.plan.Diff == nil && f.plan.Target.Field == "" {
+			return nil, nil
+		}
+		before := s
+		before.View = s.View.AtLook(f.Baseline, f.Opened)
+		planned, err := f.plan.edits(ctx, before)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, planned...)
+	}
+	foreseen := known.foreseenIn(id)
+	rest := slices.DeleteFunc(slices.Clone(rows), func(row history.Row) bool {
+		return known.deleted[id] && row.Part == partItem || slices.Contains(foreseen, string(row.Subject)) ||
+			slices.ContainsFunc(edits, func(e edit) bool { return e.explains(&row) })
+	})
+	// What only follows from other changes is declared if they all are.
+	if len(rest) < len(rows) && !slices.ContainsFunc(rest, func(row history.Row) bool { return row.Direct }) {
+		return nil, nil
+	}
+	return rest, nil
+}
+
+// foreseenIn lists the fields that requests further upstream said an item would lose.
+func (known declarations) foreseenIn(id string) (names []string) {
+	for _, f := range known.changes {
+		for i := range f.analysis.Dependants {
+			if d := &f.analysis.Dependants[i]; d.ID == id {
+				names = append(names, d.Fields...)
 			}
 		}
 	}
-	return rows, nil
-}
-
-func notCovered(ctx context.Context, d approval.Desk, r *approval.Request, rows []history.Row) ([]history.Row, error) {
-	f, err := openFile(ctx, d, r)
-	if err != nil || f.plan.Diff == nil && f.plan.Target.Field == "" {
-		return nil, err
-	}
-	before := d.Scope
-	before.View = d.View.AtLook(f.Baseline, f.Opened)
-	edits, err := f.plan.edits(ctx, before)
-	planned := func(row history.Row) bool {
-		return slices.ContainsFunc(edits, func(e edit) bool { return e.explains(&row) })
-	}
-	// What only follows from other changes is declared if they all are.
-	rest := slices.DeleteFunc(slices.Clone(rows), planned)
-	if len(rest) < len(rows) && !slices.ContainsFunc(rest, func(row history.Row) bool { return row.Direct }) {
-		rest = nil
-	}
-	return rest, err
+	return names
 }
 
 // alert is the changes to one item, for one subscriber.
