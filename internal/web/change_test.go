@@ -120,10 +120,12 @@ func TestAReaderLearnsNothingOfOthersItemsFromAChange(t *testing.T) {
 	if err := do(changeRequester, "change declare", declare); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"Canary Till", "canary-till", "Canary Shops/Canary Till", "Nothing"} {
-		err := do(changeOwner, "change subscribe", url.Values{"item": {name}})
-		if want := `"` + name + `" is not the id or name of exactly one item of yours`; err == nil || err.Error() != want {
-			t.Errorf("got %v, want %s", err, want)
+	absent := strings.NewReplacer("Canary", "Budgie", "canary", "budgie")
+	for _, name := range []string{"Canary Till", "canary-till", "Canary Shops/Canary Till"} {
+		hidden := do(changeOwner, "change subscribe", url.Values{"item": {name}})
+		missing := do(changeOwner, "change subscribe", url.Values{"item": {absent.Replace(name)}})
+		if hidden == nil || missing == nil || absent.Replace(hidden.Error()) != missing.Error() {
+			t.Errorf("another's item gives %v, and none gives %v", hidden, missing)
 		}
 	}
 	if err := do(changeOwner, "change subscribe", url.Values{"item": {"Quarter Pack"}}); err != nil {
