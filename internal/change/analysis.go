@@ -14,6 +14,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/impact"
 	"github.com/headwater-bi/headwater/internal/store"
+	"github.com/headwater-bi/headwater/internal/trace/visuals"
 )
 
 // analysis is an impact answer, frozen.
@@ -124,7 +125,7 @@ func doubtsOf(found impact.Impact) (doubts []string) {
 
 func (p plan) doubts() (doubts []string) {
 	if p.Diff != nil && p.Diff.Unchecked > 0 {
-		doubts = append(doubts, "the diff leaves "+answer.Count(p.Diff.Unchecked, "part")+" unchecked")
+		doubts = append(doubts, "part of the diff could not be followed")
 	}
 	if p.Diff != nil && p.Diff.Others > 0 {
 		doubts = append(doubts, "the diff also changes "+answer.Count(p.Diff.Others, "other item")+", which this request does not cover")
@@ -145,7 +146,7 @@ func (a *analysis) addDependants(ctx context.Context, view *store.View, rows []i
 		row := &rows[i]
 		d := Dependant{Risk: row.Risk, Entry: row.Entry, Verdict: row.Verdict, Effect: row.Effect, Reason: row.Reason, Fields: row.Fields, Readers: row.Readers}
 		for _, place := range slices.Concat(row.Visuals, row.OtherPlaces) {
-			if d.Places = append(d.Places, place.String()); place.Verdict != impact.Affected {
+			if d.Places = append(d.Places, placeInWords(place)); place.Verdict != impact.Affected {
 				d.Places[len(d.Places)-1] += ", possibly"
 			}
 		}
@@ -160,6 +161,14 @@ func (a *analysis) addDependants(ctx context.Context, view *store.View, rows []i
 		a.Dependants = append(a.Dependants, d)
 	}
 	return nil
+}
+
+// placeInWords leaves out a visual's internal names if it has a title to go by.
+func placeInWords(p impact.Place) string {
+	if p.Kind == string(visuals.Visual) && p.Title != "" && p.PageTitle != "" {
+		return string(p.PageTitle + " / " + p.Title)
+	}
+	return p.String()
 }
 
 func withWorkspaces(ctx context.Context, view *store.View, ids []string) (map[string]*store.Item, catalog.Workspaces, error) {

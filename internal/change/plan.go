@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
@@ -77,13 +78,28 @@ func named(ref answer.Ref) string {
 func (p plan) assess(ctx context.Context, s catalog.Scope) (impact.Impact, error) {
 	t := p.Target
 	if p.Diff != nil && !p.Diff.Whole {
-		model, err := s.Resolve(ctx, catalog.ItemParams{Item: t.Item})
-		if err != nil {
-			return impact.Impact{}, err
-		}
-		return impact.Several(ctx, s, model, p.Diff.changes())
+		return p.assessDiff(ctx, s)
 	}
 	return impact.Assess(ctx, s, impact.Params{ItemParams: catalog.ItemParams{Item: t.Item}, Field: t.Field, Source: t.Source, Column: t.Column, Server: t.Server})
+}
+
+// assessDiff takes a diff that does not fit the model when it is declared to reach any field. One that
+// stops fitting later has probably been deployed.
+func (p plan) assessDiff(ctx context.Context, s catalog.Scope) (impact.Impact, error) {
+	model, err := s.Resolve(ctx, catalog.ItemParams{Item: p.Target.Item})
+	if err != nil {
+		return impact.Impact{}, err
+	}
+	found, err := impact.Several(ctx, s, model, p.Diff.changes())
+	misfit := slices.ContainsFunc(found.Gaps, func(g answer.Gap) bool { return g.Kind == "not_checked" && string(g.Subject) == model.ID })
+	switch {
+	case err != nil || !misfit || p.Diff.Unchecked > 0:
+		return found, err
+	case p.Subject.ID != "":
+		return found, answer.Refuse("the model no longer has what the diff changes")
+	}
+	p.Diff.Unchecked++
+	return impact.Several(ctx, s, model, p.Diff.changes())
 }
 
 // root is the item that changes, deleted or not. It is nil for a database table, and for an item that no scan has held.

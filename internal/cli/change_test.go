@@ -109,7 +109,7 @@ func TestAKilledChangeLosesNothing(t *testing.T) {
 				crash.Run(t, p.at, func(at store.Location) *exec.Cmd { return program{t, at, p.env}.process(c.command...) })
 				p.ok(c.command...) // as someone would who saw it die
 				p.ok("work", "--once")
-				p.says(exitDone, "0 queued, 1 sent", "notices")
+				p.says(exitDone, "0 queued, 1 sent", "notices", "--person", "olu@example.com")
 				if got := mail.MailsTo("olu@example.com"); len(got) == 0 || !strings.Contains(got[0].Subject+got[0].Text, c.words) {
 					t.Errorf("got %+v", got)
 				}
