@@ -111,7 +111,8 @@ func (o *origins) load(table *tabular.Table, result *query.Result) {
 
 // of returns nil if no origin was found and some may have been missed.
 func (o *origins) of(start fields.Node) *[]Origin {
-	found, queue, sure, doubt := o.found[:0], append(o.queue[:0], start), o.sure, false
+	found, queue, sure, doubt := o.found[:0], o.queue[:0], o.sure, false
+	queue = append(queue, start)
 	clear(sure)
 	sure[start] = true
 	for i := 0; i < len(queue); i++ {
