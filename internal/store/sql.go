@@ -75,7 +75,9 @@ func (s *Store) write(ctx context.Context, change func(*transaction) error) erro
 		return err
 	}
 	if s.writer != nil {
+		s.gate.queued.Add(1)
 		s.writer <- struct{}{}
+		s.gate.queued.Add(-1)
 		defer func() { <-s.writer }()
 	}
 	// Slices are short, so one is left to finish: watching a context costs a goroutine per statement.

@@ -44,8 +44,9 @@ func openSQLite(dir string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	writes := &gate{path: filepath.Join(dir, "writer.lock"), longestRun: 250 * time.Millisecond}
 	if !e.absent {
-		connector = turnstile{connector, filepath.Join(dir, "writer.lock")}
+		connector = turnstile{connector, writes}
 	}
 	db := sql.OpenDB(connector)
 	// Open connections have no limit, so that a write never waits for readers. Idle ones hold a cache each.
@@ -54,7 +55,7 @@ func openSQLite(dir string, create bool) (*Store, error) {
 	if e.absent {
 		db.SetMaxOpenConns(1) // each connection would have a database of its own
 	}
-	return &Store{db: db, engine: e, writer: make(chan struct{}, 1)}, nil
+	return &Store{db: db, engine: e, writer: make(chan struct{}, 1), gate: writes}, nil
 }
 
 // createPrivate makes the file readable by its owner alone, since evidence can hold credentials.

@@ -25,6 +25,7 @@ type Store struct {
 	engine engine
 	// writer, for SQLite, queues this process's writes in order, which its own polling for the lock would not.
 	writer chan struct{}
+	gate   *gate
 }
 
 // engine holds everything that differs between SQLite and PostgreSQL.
