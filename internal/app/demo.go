@@ -32,12 +32,15 @@ func OpenDemo(ctx context.Context, settings config.Settings) (*App, error) {
 	if err := resetDemoFolder(settings.Data); err != nil {
 		return nil, err
 	}
+	demoCertifySettings(&settings)
 	a, err := Open(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.fillDemo(ctx); err != nil {
-		return nil, errors.Join(err, a.Close())
+	for _, fill := range []func(context.Context) error{a.fillDemo, a.seedDemoCertify, a.seedDemoRetire, a.seedDemoChange} {
+		if err := fill(ctx); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
 	}
 	return a, nil
 }

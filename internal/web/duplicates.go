@@ -1,6 +1,8 @@
 package web
 
 import (
+	"net/url"
+
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/inspect"
@@ -58,6 +60,14 @@ func (v *visit) showLookalikes() error {
 		return err
 	}
 	type row = inspect.Lookalike
+	others := map[int]url.Values{}
+	for _, r := range a.Rows {
+		if name := string(r.Workspace + "/" + r.Name); others[r.Group] == nil {
+			others[r.Group] = pairs("replacement", name)
+		} else {
+			others[r.Group].Add("model", name)
+		}
+	}
 	share := func(n *int) ui.Cell {
 		if n == nil {
 			return ui.Cell{}
@@ -71,7 +81,13 @@ func (v *visit) showLookalikes() error {
 			textColumn("Model", func(r *row) ui.Cell {
 				return v.itemCell(catalog.Entry{ID: r.ID, Kind: "model", Name: r.Name, Workspace: r.Workspace, Endorsement: r.Endorsement})
 			}),
-			rankedColumn("Advice", func(r *row) ui.Cell { return adviceCell(r.Advice, r.Verdict) }),
+			rankedColumn("Advice", func(r *row) ui.Cell {
+				cell := adviceCell(r.Advice, r.Verdict)
+				if cell.Pill {
+					cell.Links = v.offer("retire duplicates", "Retire the others", others[r.Group])
+				}
+				return cell
+			}),
 			figureColumn("Same sources", func(r *row) ui.Cell { return share(r.SameSources) }),
 			figureColumn("Same fields", func(r *row) ui.Cell { return share(r.SameSchema) }),
 			figureColumn("Readers", func(r *row) ui.Cell { return ui.Count(r.Readers) }),
