@@ -36,7 +36,7 @@ type Action struct {
 
 // Actions lists every action. Adding one here gives it a command, an API route and a form.
 func Actions() []Action {
-	return slices.Concat(approvalActions(), certifyActions(), retireActions(), changeActions())
+	return slices.Concat(approvalActions(), certifyActions(), healthActions(), retireActions(), changeActions())
 }
 
 // FindAction returns the action with a name.
