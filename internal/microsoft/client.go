@@ -120,10 +120,15 @@ type Call struct {
 
 	// longRunning lets the reply be a 202 that names an operation.
 	longRunning bool
+	// patch is set by Client.Patch alone.
+	patch bool
 }
 
 func (c Call) method() string {
-	if c.Body != nil || c.longRunning {
+	switch {
+	case c.patch:
+		return http.MethodPatch
+	case c.Body != nil, c.longRunning:
 		return http.MethodPost
 	}
 	return http.MethodGet

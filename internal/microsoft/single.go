@@ -38,3 +38,9 @@ func (c *Client) DoUnrepeated(ctx context.Context, call Call) ([]byte, error) {
 		}
 	}
 }
+
+// Patch changes something in the tenant, and is otherwise like DoUnrepeated. Only package remedy may call it.
+func (c *Client) Patch(ctx context.Context, call Call) ([]byte, error) {
+	call.patch = true
+	return c.DoUnrepeated(ctx, call)
+}

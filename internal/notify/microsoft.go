@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,39 +9,20 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/microsoft"
 	"github.com/headwater-bi/headwater/internal/microsoft/graph"
+	"github.com/headwater-bi/headwater/internal/microsoft/session"
 	"github.com/headwater-bi/headwater/internal/microsoft/signin"
 )
 
 // graphRoom keeps a request under Graph's 4 MB once its files are encoded.
 const graphRoom = 5 << 19
 
-func (s *setup) cloud() (microsoft.Cloud, error) {
-	cloud, err := microsoft.CloudNamed(s.Network.Cloud)
-	if err == nil && s.Network.APIURL != "" {
-		cloud, err = cloud.WithAPIURL(s.Network.APIURL)
-	}
-	cloud.Authority = cmp.Or(s.Network.Authority, cloud.Authority)
-	return cloud, err
-}
-
 // signIn uses the identity that collects. neededBy names the setting that asks for it.
-func (s *setup) signIn(neededBy string) (microsoft.TokenSource, error) {
-	if s.tokens != nil {
-		return s.tokens, nil
-	}
-	who := s.SignIn
-	method := signin.Method(who.Method)
-	if method == "" || method == signin.ReadyToken || method == signin.DeviceCode {
+func (s *setup) signIn(neededBy string) (*session.Session, error) {
+	if method := signin.Method(s.SignIn.Method); s.tokens == nil && (method == "" || method == signin.ReadyToken || method == signin.DeviceCode) {
 		return nil, fmt.Errorf("%s needs a sign-in that gets its own tokens unattended: set sign_in.method to client-secret, "+
 			"certificate, managed-identity, workload-identity or azure-cli", neededBy)
 	}
-	cloud, err := s.cloud()
-	if err != nil {
-		return nil, err
-	}
-	identity := signin.Settings{Method: method, TenantID: who.TenantID, ClientID: who.ClientID}
-	identity.SecretFile, identity.CertificateFile, identity.FederatedTokenFile = who.SecretFile, who.CertificateFile, who.FederatedTokenFile
-	return signin.New(cloud, identity, signin.Options{Transport: s.transport})
+	return session.Open(s.Settings, session.Outside{Transport: s.transport, Tokens: s.tokens})
 }
 
 // exchangeScope is what a token for SMTP is asked for.
@@ -67,15 +47,11 @@ func (s *setup) graph() (channel, error) {
 	if s.Notify.Graph.Mailbox == "" {
 		return nil, nil
 	}
-	tokens, err := s.signIn("notify.graph.mailbox")
+	signedIn, err := s.signIn("notify.graph.mailbox")
 	if err != nil {
 		return nil, err
 	}
-	options := microsoft.Options{Tokens: tokens, Transport: s.transport, HeaderTimeout: s.timeout(), IdleTimeout: s.timeout()}
-	if options.Cloud, err = s.cloud(); err != nil {
-		return nil, err
-	}
-	transport, err := microsoft.New(options)
+	transport, err := signedIn.Client(microsoft.Options{})
 	return &graphMailbox{graph.New(transport), s.Notify.Graph.Mailbox, s.letters}, err
 }
 

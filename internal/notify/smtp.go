@@ -48,8 +48,12 @@ func (s *setup) smtp() (channel, error) {
 	var err error
 	if m.Auth == "xoauth2" {
 		m.User, m.scope = cmp.Or(m.User, s.letters.from.Address), exchangeScope(s.Network.Cloud)
-		m.tokens, err = s.signIn("notify.smtp.auth: xoauth2")
-		return m, err
+		signedIn, err := s.signIn("notify.smtp.auth: xoauth2")
+		if err != nil {
+			return nil, err
+		}
+		m.tokens = signedIn.Tokens
+		return m, nil
 	}
 	switch m.password, err = s.secret("smtp.password", m.PasswordFile); {
 	case err != nil:

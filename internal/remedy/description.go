@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"unicode/utf16"
 
@@ -23,7 +22,7 @@ type Model struct{ WorkspaceID, ID string }
 
 // Description reads a model's description as it is now, which may be newer than any scan.
 func (c *Client) Description(ctx context.Context, m Model) (string, error) {
-	return c.callModel(ctx, http.MethodGet, m, nil)
+	return callModel(ctx, c.transport.DoUnrepeated, m, nil)
 }
 
 // SetDescription replaces a model's description, and changes nothing else.
@@ -35,16 +34,16 @@ func (c *Client) SetDescription(ctx context.Context, m Model, text string) error
 		Description string `json:"description"`
 	}{text})
 	if err == nil {
-		_, err = c.callModel(ctx, http.MethodPatch, m, body)
+		_, err = callModel(ctx, c.transport.Patch, m, body)
 	}
 	return err
 }
 
 // callModel tries once, since the job that calls it does the waiting.
-func (c *Client) callModel(ctx context.Context, verb string, m Model, body []byte) (description string, err error) {
+func callModel(ctx context.Context, send func(context.Context, microsoft.Call) ([]byte, error), m Model, body []byte) (description string, err error) {
 	var reply struct{ ID, Description string }
 	path := "/v1/workspaces/" + url.PathEscape(m.WorkspaceID) + "/semanticModels/" + url.PathEscape(m.ID)
-	_, err = c.transport.DoUnrepeated(context.WithValue(ctx, verbKey{}, verb), microsoft.Call{
+	_, err = send(ctx, microsoft.Call{
 		API: microsoft.Fabric, Path: path, Body: body, Quota: microsoft.Quota{Name: "semantic models"},
 		Check: func(data []byte) error {
 			if err := json.Unmarshal(data, &reply); err != nil || reply.ID != "" {
@@ -53,6 +52,6 @@ func (c *Client) callModel(ctx context.Context, verb string, m Model, body []byt
 			return errors.New("the reply is not a semantic model")
 		},
 	})
-	return reply.Description, explain(err, verb+" "+path,
+	return reply.Description, explain(err,
 		"the Contributor role in the model's workspace, and a person's token also SemanticModel.ReadWrite.All or Item.ReadWrite.All")
 }

@@ -1,4 +1,4 @@
-// Package graph makes read-only calls to Microsoft Graph, and returns the replies as they came.
+// Package graph reads from Microsoft Graph, returning the replies as they came, and sends mail through it.
 package graph
 
 import (
