@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,7 +74,7 @@ func judgeHTTP(response *http.Response, said string) *Error {
 		return &Error{Cause: said, RetryAfter: wait}
 	case status/100 == 3:
 		return badSetUp("HTTP %d: a redirect is never followed; set the final address", status)
-	case status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+	case slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone}, status):
 		return badSetUp("%s; check the address", said)
 	}
 	return permanent("%s", said)

@@ -81,7 +81,7 @@ func posted(t *testing.T, channel string, d notify.Digest) (body string, size in
 }
 
 func TestRepliesSayWhatToDoAndHideTheAddress(t *testing.T) {
-	for status, want := range map[int]string{200: "sent", 302: "wait 15m0s", 400: "give up", 403: "wait 15m0s", 410: "give up", 429: "wait 2m0s", 503: "retry", 0: "retry"} {
+	for status, want := range map[int]string{200: "sent", 302: "wait 15m0s", 400: "give up", 403: "wait 15m0s", 410: "wait 15m0s", 429: "wait 2m0s", 503: "retry", 0: "retry"} {
 		for _, channel := range []string{notify.Teams, notify.Slack, notify.Webhook} {
 			r := receive(t, status)
 			if status == 0 {
