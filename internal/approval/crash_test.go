@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -36,9 +37,11 @@ func TestKillingTheProcessAroundEachCommitLosesNothing(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts many processes")
 	}
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, engine storetest.Engine) {
-		var repeats []string
-		approvaltest.EachCommit(t, func(t *testing.T, crash *approvaltest.Crash) {
+		t.Parallel()
+		var repeats atomic.Int64
+		approvaltest.EachCommitAtOnce(t, func(t *testing.T, crash *approvaltest.Crash) {
 			o := newOffice(t, engine)
 			r := o.open("ladder", approval.Step{Name: "steward", Kind: approval.AnyOf, People: []string{steward}})
 			o.work()
@@ -62,7 +65,7 @@ func TestKillingTheProcessAroundEachCommitLosesNothing(t *testing.T) {
 			o.expectNotices(0, 2, 0)
 			switch mails := o.mail.MailsTo(requester); {
 			case len(mails) == 2 && sentUnrecorded && mails[0].Header.Get("Message-Id") == mails[1].Header.Get("Message-Id"):
-				repeats = append(repeats, crash.String())
+				repeats.Add(1)
 			case len(mails) != 1:
 				t.Errorf("got %d mails", len(mails))
 			}
@@ -71,8 +74,8 @@ func TestKillingTheProcessAroundEachCommitLosesNothing(t *testing.T) {
 			}
 		})
 		// On SQLite a kill that follows a commit can come late enough to fall during sending too.
-		if len(repeats) < 1 || len(repeats) > 2 {
-			t.Errorf("the mail was repeated %q", repeats)
+		if n := repeats.Load(); n < 1 || n > 2 {
+			t.Errorf("the mail was repeated after %d of the kills", n)
 		}
 	})
 }

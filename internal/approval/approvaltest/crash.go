@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/headwater-bi/headwater/internal/store"
@@ -35,18 +37,37 @@ func (c *Crash) String() string {
 // scenario sets up a store, calls Run once, carries on as a restart would, and checks the result.
 func EachCommit(t *testing.T, scenario func(*testing.T, *Crash)) {
 	t.Helper()
-	for point := 0; ; point++ {
-		c := &Crash{Commit: point/2 + 1, After: point%2 == 1}
-		if !t.Run(c.String(), func(t *testing.T) { scenario(t, c) }) {
-			return
-		}
-		if !c.killed {
-			if point == 0 {
-				t.Error("the process was never killed: it commits nothing, or is not this test binary")
+	eachCommit(t, 1, scenario)
+}
+
+// EachCommitAtOnce is EachCommit for a scenario that shares nothing between its runs, and sets no variable.
+// Most of a run is spent waiting, so several go together.
+func EachCommitAtOnce(t *testing.T, scenario func(*testing.T, *Crash)) {
+	t.Helper()
+	eachCommit(t, 6, scenario)
+}
+
+func eachCommit(t *testing.T, atOnce int, scenario func(*testing.T, *Crash)) {
+	t.Helper()
+	var next atomic.Int64
+	var ended atomic.Bool
+	var runners sync.WaitGroup
+	for range atOnce {
+		runners.Go(func() {
+			for !ended.Load() {
+				point := int(next.Add(1)) - 1
+				c := &Crash{Commit: point/2 + 1, After: point%2 == 1}
+				passed := t.Run(c.String(), func(t *testing.T) { scenario(t, c) })
+				if passed && !c.killed && point == 0 {
+					t.Error("the process was never killed: it commits nothing, or is not this test binary")
+				}
+				if !passed || !c.killed {
+					ended.Store(true)
+				}
 			}
-			return
-		}
+		})
 	}
+	runners.Wait()
 }
 
 // Run starts the command that is made for a store, and reports whether it was killed. If not, it must succeed.
