@@ -14,11 +14,13 @@ func init() {
 	for _, q := range retireQuestions() {
 		rules[q.Name] = forStewards
 	}
+	rules["retire deprecated"] = forReaders
 }
 
 func retireQuestions() []Question {
 	return []Question{
 		{Name: "retire list", Brief: "List retirement plans with their progress", Forms: []Form{form("", "", retire.List)}},
+		{Name: "retire deprecated", Brief: "List the models that are being retired, with what replaces them", Forms: []Form{form("", "", retire.ListDeprecated)}},
 		{
 			Name: "retire status", Brief: "Show who has moved off a model, and whether it is safe to delete",
 			Example: `headwater retire status "Stock History"`, Forms: []Form{form("", "", retire.ShowStatus)},

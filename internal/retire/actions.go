@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/remedy"
+	"github.com/headwater-bi/headwater/internal/viewer"
 )
 
 // Which names a plan.
@@ -34,10 +36,21 @@ func amend(ctx context.Context, d approval.Desk, w Which, change func(*approval.
 		return approval.Shown{}, err
 	}
 	// If someone else has moved it on meanwhile, the change is still made.
-	if err := follow(ctx, d.AsHeadwater(), l, r); err != nil && !errors.Is(err, approval.ErrStale) {
+	if err := follow(ctx, d.AsHeadwater(), l, r, ""); err != nil && !errors.Is(err, approval.ErrStale) {
 		return approval.Shown{}, err
 	}
 	return approval.Show(ctx, d, r)
+}
+
+// steer is amend for those who answer for the plan. Seeing it, as after an escalation, is not enough.
+func steer(ctx context.Context, d approval.Desk, w Which, change func(*approval.Request, plan) error) (approval.Shown, error) {
+	return amend(ctx, d, w, func(r *approval.Request, p plan) error {
+		people := r.Step(StepDelete).People
+		if !slices.Contains(people, d.Actor.Person) && !d.Holds(string(viewer.Administrator)) {
+			return answer.Refuse("%s cannot change %s: that is for %s, or an administrator", d.Actor.Person, r.ID(), strings.Join(people, ", "))
+		}
+		return change(r, p)
+	})
 }
 
 // ChangeParams gives a plan another date or replacement.
@@ -50,7 +63,7 @@ type ChangeParams struct {
 
 // Change asks for the notice again, and tells everyone who has still to move.
 func Change(ctx context.Context, d approval.Desk, c ChangeParams) (approval.Shown, error) {
-	return amend(ctx, d, c.Which, func(r *approval.Request, was plan) error {
+	return steer(ctx, d, c.Which, func(r *approval.Request, was plan) error {
 		model, err := liveModel(ctx, d.Scope, r.Subject.ID)
 		if err != nil {
 			return err
@@ -113,7 +126,7 @@ type WaiveParams struct {
 
 // Waive lets a plan off one of its first tasks. Nothing waives what makes deleting safe.
 func Waive(ctx context.Context, d approval.Desk, w WaiveParams) (approval.Shown, error) {
-	return amend(ctx, d, w.Which, func(r *approval.Request, _ plan) error {
+	return steer(ctx, d, w.Which, func(r *approval.Request, _ plan) error {
 		if !slices.Contains([]string{StepNotice, StepBadge, StepMove}, w.Step) || r.Step(w.Step) == nil {
 			return answer.Refuse("%s has no task %q that can be waived", r.ID(), w.Step)
 		}
@@ -129,7 +142,7 @@ func Waive(ctx context.Context, d approval.Desk, w WaiveParams) (approval.Shown,
 
 // Write asks again for the notice to be written through the API.
 func Write(ctx context.Context, d approval.Desk, w Which) (approval.Shown, error) {
-	return amend(ctx, d, w, func(r *approval.Request, _ plan) error {
+	return steer(ctx, d, w, func(r *approval.Request, _ plan) error {
 		if !d.Settings.Writes.Enabled {
 			return answer.Refuse("%w, so a person must put the notice in the description", remedy.ErrOff)
 		}

@@ -161,8 +161,10 @@ func markUsed(ctx context.Context, s catalog.Scope, model *store.Item, schema *t
 			}
 		}
 	}
-	a.Gaps = append(a.Gaps, answer.Gap{Kind: "use_unknown", Reason: fmt.Sprintf(
-		"A field with no report beside it may still be used: by Excel, by chained models, or by the %s without a current, fully understood definition.",
-		answer.Count(a.Summary.Reports-a.Summary.ReportsChecked, "report"))})
+	users := []string{"Excel", "chained models"}
+	if unchecked := a.Summary.Reports - a.Summary.ReportsChecked; unchecked > 0 {
+		users = append(users, answer.Count(unchecked, "report")+" without a current, fully understood definition")
+	}
+	a.Gaps = append(a.Gaps, answer.Gap{Kind: "use_unknown", Reason: "A field with no report beside it may still be used by " + answer.List(users) + "."})
 	return err
 }

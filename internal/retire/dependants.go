@@ -62,30 +62,6 @@ func (d *Dependant) describe() string {
 	return catalog.Sentence(`the %s "%s" in %s`, estate.Kind(d.Kind).Noun(), d.Name, d.Workspace)
 }
 
-// enrolled is what is kept of a dependant, so that it is still counted once it has left.
-type enrolled struct {
-	ID       string      `json:"id"`
-	Kind     answer.Text `json:"kind,omitzero"`
-	Name     answer.Text `json:"name,omitzero"`
-	Outside  bool        `json:"outside,omitzero"`
-	New      bool        `json:"new,omitzero"`
-	Contacts []string    `json:"contacts,omitempty"`
-	Since    time.Time   `json:"since"`
-}
-
-// roster holds every dependant that a plan has had, by key.
-type roster map[string]enrolled
-
-func rosterName(r *approval.Request) string { return Kind + "/" + r.ID() + "/dependants" }
-
-func readRoster(ctx context.Context, from store.Reader, r *approval.Request) (roster, error) {
-	stored, err := approval.Mark(ctx, from, rosterName(r))
-	if err != nil || stored == "" {
-		return roster{}, err
-	}
-	return approval.Decode[roster]([]byte(stored))
-}
-
 // census finds what has become of each dependant.
 type census struct {
 	catalog.Scope
@@ -95,10 +71,15 @@ type census struct {
 	rows                             map[string]Dependant
 	// adrift holds the ids of items that name a model which cannot be found.
 	adrift map[string]bool
+	// swept is a time since which every known workspace has been looked at.
+	swept time.Time
 }
 
 func takeCensus(ctx context.Context, s catalog.Scope, model, replacement *store.Item) (c *census, err error) {
 	c = &census{Scope: s, model: model, rows: map[string]Dependant{}}
+	if c.swept, err = lastSweep(ctx, s); err != nil {
+		return nil, err
+	}
 	if c.onModel, err = s.Downstream(ctx, model, false); err != nil {
 		return nil, err
 	}
@@ -155,6 +136,8 @@ func (c *census) addRemaining(ctx context.Context) error {
 			if hasAddress(consumer.Owner) {
 				outside.Contacts = addressed(consumer.Owner)
 			}
+			// Several people may each have made a public link to one report.
+			outside.Contacts = approval.People(slices.Concat(outside.Contacts, c.rows[outside.key()].Contacts)...)
 			c.rows[outside.key()] = outside
 		}
 	}
@@ -212,6 +195,8 @@ func (c *census) fate(ctx context.Context, item *store.Item, scanned bool) (stri
 	switch {
 	case c.onModel.Items[item.ID] != nil, !scanned:
 		return Deleted, "", nil // an outside consumer, or an app's copy with no original
+	case !item.Live() && !gone(item, c.swept):
+		return Unknown, "It has left its workspace, and may be in one that has not been scanned since.", nil
 	case !item.Live() && c.atTheEnd != nil && c.atTheEnd.Items[item.ID] != nil:
 		return Lost, "It went with the model.", nil
 	case !item.Live():
@@ -237,7 +222,7 @@ func (c *census) fateElsewhere(ctx context.Context, item *store.Item) (string, a
 	found, err := c.View.ByID(ctx, targets)
 	var names []string
 	for _, id := range targets {
-		if found[id] == nil || c.adrift[id] || found[id].QueriesLive() && found[id].Unlinked() {
+		if found[id] == nil || c.adrift[id] || found[id].LinksUnread || found[id].QueriesLive() && found[id].Unlinked() {
 			return Unknown, "It reads a model whose own source is not known.", err
 		}
 		names = append(names, found[id].Label())

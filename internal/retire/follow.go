@@ -3,44 +3,92 @@ package retire
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/approval"
+	"github.com/headwater-bi/headwater/internal/catalog"
 )
 
-// review follows every open plan. It runs even without a new scan, since time alone can make one stale.
+// review follows each open plan whose survey could come out differently from the last.
 func review(ctx context.Context, d approval.Desk) error {
-	l, err := openLogs(ctx, d.Scope)
-	if err != nil {
-		return err
-	}
-	return d.EachOpen(ctx, Kind, func(r *approval.Request) error { return follow(ctx, d, l, r) })
+	openOnce := sync.OnceValues(func() (logs, error) { return openLogs(ctx, d.Scope) })
+	groundsOnce := sync.OnceValues(func() (string, error) {
+		l, err := openOnce()
+		if err != nil {
+			return "", err
+		}
+		return groundsOf(ctx, d.Scope, l)
+	})
+	return d.EachOpen(ctx, Kind, func(r *approval.Request) error {
+		grounds, err := groundsOnce()
+		if err != nil {
+			return err
+		}
+		last, err := approval.Mark(ctx, d.View.Records(), surveyedName(r))
+		if err != nil || last == surveyed(r, grounds, backedUp(r)) {
+			return err
+		}
+		l, _ := openOnce() // it has succeeded, since the grounds rest on it
+		return follow(ctx, d, l, r, grounds)
+	})
 }
 
-func follow(ctx context.Context, d approval.Desk, l logs, r *approval.Request) error {
+// groundsOf is a hash of all that a survey reads, apart from the request.
+func groundsOf(ctx context.Context, s catalog.Scope, l logs) (string, error) {
+	ledger, err := s.View.ActivityDays(ctx)
+	if err != nil {
+		return "", err
+	}
+	consumers, err := s.OutsideConsumers(ctx)
+	v := s.View
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, v.Snapshot, v.Observed, v.Oldest, v.Whole, v.BlindSpots, ledger, consumers,
+		s.Settings.Retire, date(s.Now), tooOld(s, v.Oldest), tooOld(s, l.quiet.Through)))), err
+}
+
+func surveyedName(r *approval.Request) string { return Kind + "/" + r.ID() + "/surveyed" }
+
+// surveyed names the backup as well, since evidence makes no new version.
+func surveyed(r *approval.Request, grounds string, backedUp bool) string {
+	return fmt.Sprintf("%s %d %t", grounds, r.Version, backedUp)
+}
+
+// follow surveys a plan and acts on it. Without grounds, the next review does so again.
+func follow(ctx context.Context, d approval.Desk, l logs, r *approval.Request, grounds string) error {
 	s, err := takeSurvey(ctx, d.Scope, l, r)
 	if err != nil {
 		return err
 	}
 	return d.Change(ctx, r, func(tx *approval.Tx) error {
-		if err := s.enrol(tx, r, true); err != nil {
+		if err := s.act(tx, r); err != nil {
 			return err
 		}
-		if !s.model.Live() {
-			return s.finish(tx, r)
-		}
-		if err := s.keepClock(tx, r); err != nil {
-			return err
-		}
-		if err := s.alert(tx, r); err != nil {
-			return err
-		}
-		return s.advance(tx, r)
+		return tx.SetMark(surveyedName(r), surveyed(r, grounds, s.backedUp))
 	})
+}
+
+func (s *survey) act(tx *approval.Tx, r *approval.Request) error {
+	if s.unseen() {
+		return s.alertOnce(tx, r, "model unseen", s.model.Deleted.Format(time.RFC3339), s.model.Label()+" is no longer in its workspace", unseenAdvice, nil)
+	}
+	if err := s.enrol(tx, r, true); err != nil {
+		return err
+	}
+	if !s.model.Live() {
+		return s.finish(tx, r)
+	}
+	if err := s.keepClock(tx, r); err != nil {
+		return err
+	}
+	if err := s.alert(tx, r); err != nil {
+		return err
+	}
+	return s.advance(tx, r)
 }
 
 // keepClock saves the start or the end of the quiet period.
@@ -75,8 +123,8 @@ func (s *survey) advance(tx *approval.Tx, r *approval.Request) error {
 		return tx.Record(r, "progress", status)
 	}
 	for !r.At(due) {
-		step := r.Current().Name
-		if err := tx.Pass(r, step, cmp.Or(s.Waived[step], "The scan of "+date(s.View.Observed)+" shows it.")); err != nil {
+		step := r.Current()
+		if err := tx.Pass(r, step.Name, step.Title+". "+cmp.Or(s.Waived[step.Name], "The scan of "+date(s.View.Observed)+" shows it done.")); err != nil {
 			return err
 		}
 	}
@@ -88,8 +136,6 @@ func (s *survey) finish(tx *approval.Tx, r *approval.Request) error {
 	switch {
 	case s.alarm() != "":
 		return s.raiseAlarm(tx, r)
-	case s.Incomplete():
-		return nil // it may have moved to a workspace that is still to be scanned
 	case r.At(StepDelete):
 		return tx.Pass(r, StepDelete, "The scan of "+date(s.model.Deleted)+" shows the model gone.")
 	}
@@ -118,7 +164,7 @@ func (s *survey) raiseAlarm(tx *approval.Tx, r *approval.Request) error {
 }
 
 func (s *survey) alert(tx *approval.Tx, r *approval.Request) error {
-	if !s.replacement.Live() {
+	if gone(s.replacement, s.swept) {
 		err := s.alertOnce(tx, r, "replacement deleted", s.replacement.ID, "The replacement for "+s.model.Label()+" has been deleted",
 			"Name another with headwater retire change.", nil)
 		if err != nil {
@@ -147,32 +193,4 @@ func (s *survey) alertOnce(tx *approval.Tx, r *approval.Request, event, about, t
 // staying lists what has still to move, direct readers included.
 func (s *survey) staying() []Dependant {
 	return slices.DeleteFunc(slices.Concat(s.dependants, s.readers), func(d Dependant) bool { return !d.stays() })
-}
-
-// enrol adds to the roster, and tells people about what it has added. Those that come late are also an alert.
-func (s *survey) enrol(tx *approval.Tx, r *approval.Request, late bool) error {
-	known, err := readRoster(tx.Context(), tx, r)
-	if err != nil {
-		return err
-	}
-	var added []Dependant
-	for _, d := range s.staying() {
-		if _, held := known[d.key()]; !held {
-			known[d.key()], added = enrolled{d.ID, d.Kind, d.Name, d.Outside, late, d.Contacts, s.Now.Truncate(time.Millisecond)}, append(added, d)
-		}
-	}
-	if len(added) == 0 {
-		return nil
-	}
-	stored, err := approval.Encode(known)
-	if err != nil {
-		return err
-	}
-	err = errors.Join(tx.SetMark(rosterName(r), string(stored)), s.tellOwners(tx, r, s.model.Label()+" will be retired on "+s.Sunset, "", added))
-	if err != nil || !late {
-		return err
-	}
-	title := answer.Count(len(added), "new dependant") + " of " + s.model.Label() + ", which is being retired"
-	return errors.Join(tx.Record(r, "new dependants", answer.Count(len(added), "dependant")),
-		tx.Notify(approval.Notice{To: keepers(r), Request: r, Title: title, Lines: describeAll(added)}))
 }

@@ -1,6 +1,7 @@
 package retire_test
 
 import (
+	"context"
 	"net/url"
 	"strings"
 	"testing"
@@ -79,12 +80,18 @@ func (w *world) load(file string, at time.Time) {
 	w.work()
 }
 
-func (w *world) scan(daysAgo int) {
-	at := retiretest.Ago(daysAgo)
+func scanTime(daysAgo int) time.Time {
 	if daysAgo == 0 {
-		at = time.Now()
+		return time.Now()
 	}
-	w.load(w.Scan(), at)
+	return retiretest.Ago(daysAgo)
+}
+
+func (w *world) scan(daysAgo int) { w.load(w.Scan(), scanTime(daysAgo)) }
+
+func (w *world) desk(ctx context.Context) (approval.Desk, error) {
+	scope, err := w.app.Scope(ctx, time.Time{})
+	return approval.Desk{Scope: scope, Workflows: []approval.Workflow{retire.Workflow()}}.AsHeadwater(), err
 }
 
 func (w *world) work() {
@@ -101,10 +108,10 @@ func values(pairs []string) url.Values {
 	return v
 }
 
-func steward(person string) viewer.Viewer { return viewer.Viewer{Person: person, Role: viewer.Steward} }
+var steward = viewer.Viewer{Person: planner, Role: viewer.Steward}
 
 func (w *world) try(verb string, pairs ...string) error {
-	_, err := w.app.Do(w.Context(), steward(planner), app.Call{Name: "retire " + verb, Values: values(pairs)})
+	_, err := w.app.Do(w.Context(), steward, app.Call{Name: "retire " + verb, Values: values(pairs)})
 	return err
 }
 

@@ -99,7 +99,7 @@ func draft(ctx context.Context, d approval.Desk, name string, terms Terms) (*app
 	if err != nil {
 		return nil, err
 	}
-	p := plan{Reason: terms.Reason}
+	p := plan{Reason: terms.Reason, Home: model.WorkspaceID}
 	if err := p.agree(ctx, d, model, terms.Replacement, terms.Sunset); err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (p plan) steps(people []string, link string) []approval.Step {
 		task(StepBadge, "Remove any endorsement"),
 	}
 	if p.Workspace != "" {
-		steps = append(steps, task(StepMove, "Move the model to "+p.Workspace))
+		steps = append(steps, task(StepMove, "Put the model, or a copy, in "+p.Workspace))
 	}
 	// The wait has no deadline of its own: a missed sunset date is an alert at any step.
 	wait := approval.Step{Name: StepClear, Title: "Wait until it is safe to delete", Kind: approval.Automatic, People: people, Days: -1}
@@ -175,6 +175,9 @@ func refuseUnfit(ctx context.Context, d approval.Desk, model, replacement *store
 		if r.Subject.ID == replacement.ID {
 			return answer.Refuse("%s is itself being retired, in %s", catalog.Describe(replacement, nil), r.ID())
 		}
+		if other, err := planOf(r); err == nil && other.Replacement.ID == model.ID {
+			return answer.Refuse("%s is the replacement in %s; give that plan another first", catalog.Describe(model, nil), r.ID())
+		}
 	}
 	return err
 }
@@ -189,9 +192,19 @@ func deprecatedWorkspace(ctx context.Context, s catalog.Scope, model *store.Item
 	if name == pattern || s.Settings.Certify.WorkspaceConvention || stageSuffix.MatchString(home) {
 		return name, nil
 	}
-	all, err := s.View.Items(ctx, estate.Workspace)
-	if !slices.ContainsFunc(all, func(w *store.Item) bool { return w.Live() && estate.SameName(w.Name, name) }) {
+	found, err := workspacesNamed(ctx, s, name)
+	if len(found) == 0 {
 		return "", err
 	}
 	return name, err
+}
+
+func workspacesNamed(ctx context.Context, s catalog.Scope, name string) (ids []string, err error) {
+	all, err := s.View.Items(ctx, estate.Workspace)
+	for _, w := range all {
+		if w.Live() && estate.SameName(w.Name, name) {
+			ids = append(ids, w.ID)
+		}
+	}
+	return ids, err
 }

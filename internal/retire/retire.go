@@ -45,6 +45,8 @@ type plan struct {
 	Sunset      string     `json:"sunset"`
 	Notice      string     `json:"notice"`
 	Reason      string     `json:"reason"`
+	// Home is the id of the workspace that the model was in when the plan was made.
+	Home string `json:"home"`
 	// Workspace is the name of the one to move to, if any.
 	Workspace string `json:"workspace"`
 	// Waived holds the reason for each step that is let off.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/app"
-	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/retire"
@@ -57,11 +56,10 @@ func TestProgressComesFromScans(t *testing.T) {
 
 // review follows the plan in a scope that has been tampered with.
 func (w *world) review(adjust func(*catalog.Scope)) retire.Standing {
-	scope := must(w.app.Scope(w.Context(), time.Time{}))
-	adjust(&scope)
-	d := approval.Desk{Scope: scope, Workflows: []approval.Workflow{retire.Workflow()}}.AsHeadwater()
+	d := must(w.desk(w.Context()))
+	adjust(&d.Scope)
 	must(0, retire.Workflow().Review(context.Background(), d))
-	return must(retire.ShowStatus(w.Context(), scope, retire.Which{Item: "Old"})).Summary
+	return must(retire.ShowStatus(w.Context(), d.Scope, retire.Which{Item: "Old"})).Summary
 }
 
 func TestSafeIsTakenBackByAnyDoubt(t *testing.T) {
@@ -191,6 +189,7 @@ func TestRefusalsAndDuplicates(t *testing.T) {
 		"already open":   w.try("plan", "item", "Old", "replacement", "New", "sunset", sunset),
 		"replace itself": w.try("plan", "item", "New", "replacement", "New", "sunset", sunset),
 		"being retired":  w.try("plan", "item", "New", "replacement", "Old", "sunset", sunset),
+		"replacement in": w.try("plan", "item", "New", "replacement", "Other", "sunset", sunset),
 		"has passed":     w.try("plan", "item", "Other", "replacement", "New", "sunset", "2001-01-01"),
 		"YYYY-MM-DD":     w.try("plan", "item", "Other", "replacement", "New", "sunset", "2999-02-30"),
 		"open: R-1":      w.try("duplicates", "model", "Other", "model", "Old", "replacement", "New", "sunset", sunset),
@@ -201,7 +200,7 @@ func TestRefusalsAndDuplicates(t *testing.T) {
 	} {
 		contains(t, fmt.Sprint(err), reason)
 	}
-	must(w.app.Do(w.Context(), steward(planner), app.Call{Name: "request withdraw", Values: values([]string{"request", "R-1"})}))
+	must(w.app.Do(w.Context(), steward, app.Call{Name: "request withdraw", Values: values([]string{"request", "R-1"})}))
 	w.do("duplicates", "model", "Other", "model", "Old", "model", "old", "replacement", "New", "sunset", sunset)
 	w.heard("cy@example.com", "no longer being retired", 1)
 	if list := ask[retire.Tracker](w, "retire list"); list.Summary.Open != 2 || len(list.Rows) != 3 {

@@ -12,6 +12,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/impact"
+	"github.com/headwater-bi/headwater/internal/notify"
 )
 
 // The stages of an open plan. A closed one is Retired, DeletedEarly or withdrawn.
@@ -21,6 +22,8 @@ const (
 	SafeToDelete = "safe_to_delete"
 	DeletedEarly = "deleted_early"
 	Retired      = "retired"
+	// Unseen is for a model that has left its workspace, and may be in one that has not been scanned since.
+	Unseen = "unseen"
 )
 
 // Standing is where one plan stands.
@@ -69,6 +72,8 @@ func (s Standing) Verdict() string {
 		return "Retired: a scan shows the model gone."
 	case DeletedEarly:
 		return "The model was deleted too early."
+	case Unseen:
+		return "The model is no longer in its workspace."
 	case Migrating, Waiting:
 		return "Do not delete it yet."
 	}
@@ -86,6 +91,8 @@ func (s *survey) standing(r *approval.Request) Standing {
 	switch {
 	case st.Stage == DeletedEarly:
 		st.Blockers = []string{cmp.Or(s.alarm(), "It was not yet known to be safe.")}
+	case st.Stage == Unseen:
+		st.Blockers = []string{unseenAdvice}
 	case st.Open && s.model.Live():
 		for _, step := range r.Steps[:len(r.Steps)-1] {
 			st.Blockers = append(st.Blockers, s.lacks(step.Name)...)
@@ -101,6 +108,8 @@ func (s *survey) stage(r *approval.Request) string {
 		return string(r.State)
 	case r.State == approval.Completed:
 		return Retired
+	case r.State == approval.Open && s.unseen():
+		return Unseen
 	case s.alarm() != "", r.State == approval.Cancelled, r.State == approval.Open && !s.model.Live() && !r.At(StepDelete):
 		return DeletedEarly
 	case s.Remaining > 0:
@@ -175,7 +184,7 @@ func markTold(ctx context.Context, d approval.Desk, r *approval.Request, rows []
 		return nil, err
 	}
 	known, err := readRoster(ctx, d.View.Records(), r)
-	untold := 0
+	untold, filed := 0, 0
 	for i := range rows {
 		row := &rows[i]
 		e, held := known[row.key()]
@@ -184,14 +193,19 @@ func markTold(ctx context.Context, d approval.Desk, r *approval.Request, rows []
 			return n.State == approval.Sent && slices.Contains(e.Contacts, n.Person) && !time.Time(n.Queued).Before(e.Since)
 		})
 		if at >= 0 {
-			row.Told = notices[at].Sent
+			row.Told, filed = notices[at].Sent, filed+one(notices[at].Channel == notify.File)
 		} else if row.stays() {
 			untold++
 		}
 	}
-	if untold == 0 {
-		return nil, err
+	var gaps []answer.Gap
+	if untold > 0 {
+		gaps = append(gaps, answer.Gap{Kind: approval.GapNotTold,
+			Reason: fmt.Sprintf("Nobody has been told about %s: no address is known, or the notice is not yet sent.", answer.Count(untold, "dependant"))})
 	}
-	return []answer.Gap{{Kind: approval.GapNotTold,
-		Reason: fmt.Sprintf("Nobody has been told about %s: no address is known, or the notice is not yet sent.", answer.Count(untold, "dependant"))}}, err
+	if filed > 0 {
+		gaps = append(gaps, answer.Gap{Kind: approval.GapNotTold,
+			Reason: fmt.Sprintf("For %s, told means only that a notice was written as a file, which someone must send.", answer.Count(filed, "dependant"))})
+	}
+	return gaps, err
 }

@@ -2,6 +2,7 @@ package retire
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +12,6 @@ import (
 	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
-	"github.com/headwater-bi/headwater/internal/impact"
 	"github.com/headwater-bi/headwater/internal/store"
 )
 
@@ -30,6 +30,10 @@ type survey struct {
 	lastUse   time.Time
 	quietDays int
 	backedUp  bool
+	// swept is a time since which every known workspace has been looked at.
+	swept time.Time
+	// shelved is set if the deprecated workspace holds the model or a copy.
+	shelved bool
 }
 
 // Progress counts a plan's dependants. People who connect directly are counted apart.
@@ -62,8 +66,7 @@ func (p Progress) words() string {
 }
 
 func takeSurvey(ctx context.Context, scope catalog.Scope, l logs, r *approval.Request) (s *survey, err error) {
-	s = &survey{Scope: scope, logs: l}
-	s.backedUp = slices.ContainsFunc(r.Evidence, func(e approval.Evidence) bool { return e.Kind == backupKind })
+	s = &survey{Scope: scope, logs: l, backedUp: backedUp(r)}
 	if s.plan, err = planOf(r); err != nil {
 		return nil, err
 	}
@@ -85,12 +88,32 @@ func takeSurvey(ctx context.Context, scope catalog.Scope, l logs, r *approval.Re
 		return nil, err
 	}
 	s.count()
-	s.workspaces = c.onModel.Workspaces
+	s.workspaces, s.swept = c.onModel.Workspaces, c.swept
 	maps.Copy(s.workspaces, c.onReplacement.Workspaces)
-	if err := s.findDoubts(ctx); err != nil {
+	if err := errors.Join(s.findDoubts(ctx), s.findShelved(ctx)); err != nil {
 		return nil, err
 	}
 	return s, s.measureUse(ctx, c.onModel)
+}
+
+func backedUp(r *approval.Request) bool {
+	return slices.ContainsFunc(r.Evidence, func(e approval.Evidence) bool { return e.Kind == backupKind })
+}
+
+// findShelved takes a model of the same name for a copy, since publishing to another workspace gives a new id.
+func (s *survey) findShelved(ctx context.Context) error {
+	if s.Workspace == "" {
+		return nil
+	}
+	shelves, err := workspacesNamed(ctx, s.Scope, s.Workspace)
+	if err != nil {
+		return err
+	}
+	items, err := s.View.InWorkspaces(ctx, shelves)
+	s.shelved = slices.ContainsFunc(items, func(i *store.Item) bool {
+		return i.Live() && i.Kind == estate.Model && i.ID != s.replacement.ID && estate.SameName(i.Name, s.model.Name)
+	})
+	return err
 }
 
 func (s *survey) count() {
@@ -104,36 +127,12 @@ func (s *survey) count() {
 	}
 }
 
-// findDoubts also starts or stops the quiet period.
-func (s *survey) findDoubts(ctx context.Context) error {
-	for _, gap := range slices.Concat(catalog.NewAnswer[Standing, Dependant](s.Scope).Gaps, s.ReachGaps()) {
-		s.doubts = append(s.doubts, gap.Reason)
-	}
-	if s.Remaining > 0 {
-		s.ClearSince = time.Time{}
-		return nil
-	}
-	if s.model.WorkspaceID != "" && s.model.Live() {
-		reach, err := impact.Assess(ctx, s.Scope, impact.Params{ItemParams: catalog.ItemParams{Item: s.model.ID}})
-		if err != nil {
-			return err
-		}
-		if n := reach.Summary.Unchecked; n > 0 {
-			s.doubts = append(s.doubts, fmt.Sprintf("It is not known what %s in or near its workspace may read.", answer.Count(n, "item")))
-		}
-	}
-	if len(s.doubts) == 0 && s.ClearSince.IsZero() {
-		s.ClearSince = s.View.Observed
-	}
-	return nil
-}
-
 func (s *survey) measureUse(ctx context.Context, g *catalog.Graph) error {
 	week, err := useOf(ctx, s.week, g)
 	if err != nil {
 		return err
 	}
-	if !s.tooOld(s.week.Through) && (week.Readers > 0 || s.week.Whole() && week.Last.IsZero()) {
+	if !tooOld(s.Scope, s.week.Through) && (week.Readers > 0 || s.week.Whole() && week.Last.IsZero()) {
 		s.ReadersLastWeek = &week.Readers
 	}
 	use, err := useOf(ctx, s.quiet, g)
@@ -141,14 +140,14 @@ func (s *survey) measureUse(ctx context.Context, g *catalog.Graph) error {
 		s.readers, err = directReaders(ctx, s.Scope, s.quiet, s.model)
 	}
 	nameless := slices.ContainsFunc(s.readers, func(d Dependant) bool { return d.Name == namelessReaders })
-	if !nameless && (len(s.readers) > 0 || s.quiet.Whole() && !s.tooOld(s.quiet.Through)) {
+	if !nameless && (len(s.readers) > 0 || s.quiet.Whole() && !tooOld(s.Scope, s.quiet.Through)) {
 		s.DirectReaders = new(len(s.readers))
 	}
 	s.lastUse, s.quietDays = use.Last, min(quietDays(&s.quiet.Coverage, s.ClearSince, use.Last), s.Settings.Retire.QuietDays)
 	return err
 }
 
-func (s *survey) tooOld(seen time.Time) bool {
+func tooOld(s catalog.Scope, seen time.Time) bool {
 	return s.Now.Sub(seen) > time.Duration(s.Settings.Retire.FreshDays)*day
 }
 
@@ -162,8 +161,8 @@ func (s *survey) lacks(step string) []string {
 		return []string{s.noticeTask()}
 	case step == StepBadge && endorsed(s.model):
 		return []string{fmt.Sprintf("Remove the %s badge in the model's settings.", s.model.Endorsement)}
-	case step == StepMove && !estate.SameName(s.workspaces.Name(s.model.WorkspaceID), s.Workspace):
-		return []string{fmt.Sprintf("Move the model to the workspace %s, or waive this step.", s.Workspace)}
+	case step == StepMove && !s.shelved:
+		return []string{fmt.Sprintf("Publish a copy under the same name to %s, or waive this step. Keep the original until it is safe to delete.", s.Workspace)}
 	case step == StepClear:
 		return s.dangers()
 	case step == StepDelete:
@@ -186,10 +185,10 @@ func (s *survey) dangers() (reasons []string) {
 	wanted := s.Settings.Retire.QuietDays
 	add(s.Remaining > 0, "Still on the model: %s.", answer.Count(s.Remaining, "dependant"))
 	reasons = append(reasons, s.doubts...)
-	add(s.tooOld(s.View.Oldest), "Some workspaces were last scanned on %s, which is too long ago.", date(s.View.Oldest))
-	add(!s.replacement.Live(), "The replacement has been deleted; name another.")
+	add(tooOld(s.Scope, s.View.Oldest), "Some workspaces were last scanned on %s, which is too long ago.", date(s.View.Oldest))
+	add(!s.replacement.Live(), "The scans no longer show the replacement; if it is deleted, name another.")
 	add(s.quiet.Last.IsZero(), "No activity is stored, so use is unknown.")
-	add(!s.quiet.Last.IsZero() && s.tooOld(s.quiet.Through), "The activity log ends on %s, so later use is unknown.", date(s.quiet.Through))
+	add(!s.quiet.Last.IsZero() && tooOld(s.Scope, s.quiet.Through), "The activity log ends on %s, so later use is unknown.", date(s.quiet.Through))
 	add(s.quietDays < wanted, "Quiet for %d of %s.", s.quietDays, answer.Count(wanted, "fully collected day"))
 	add(s.quietDays < wanted && s.Remaining == 0 && !s.lastUse.IsZero(), "It was last used on %s.", date(s.lastUse))
 	add(!s.backedUp, "No backup is on record.")
@@ -203,7 +202,7 @@ func (s *survey) due(r *approval.Request) int {
 
 // alarm is set if the model has gone while something still needed it.
 func (s *survey) alarm() string {
-	if harmed := s.Remaining + s.Lost; !s.model.Live() && harmed > 0 {
+	if harmed := s.Remaining + s.Lost; !s.model.Live() && !s.unseen() && harmed > 0 {
 		return fmt.Sprintf("The model was deleted by %s with %s still on it.", date(s.model.Deleted), answer.Count(harmed, "dependant"))
 	}
 	return ""

@@ -3,6 +3,8 @@ package retire_test
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/app"
 	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/approval/approvaltest"
+	"github.com/headwater-bi/headwater/internal/collect"
 	"github.com/headwater-bi/headwater/internal/config"
 	"github.com/headwater-bi/headwater/internal/retire"
 	"github.com/headwater-bi/headwater/internal/simulator"
@@ -93,6 +96,49 @@ func TestAWriteThatFailsBecomesATask(t *testing.T) {
 	contains(t, w.mailTo(planner), "could not write")
 }
 
+func TestAPassingFaultIsTriedFourTimes(t *testing.T) {
+	for faults, written := range map[int]bool{3: true, 4: false} {
+		w := emptyWorld(t, storetest.SQLite)
+		c := newCloud(w, true)
+		c.Inject(simulator.Fault{Kind: simulator.ServerError, Operation: simulator.OpUpdateModel, Times: faults})
+		must(0, w.try("plan", planOld...))
+		for attempt := range 4 {
+			worker := approval.Worker{Now: func() time.Time { return time.Now().Add(time.Duration(attempt) * time.Hour) }, Desk: w.desk}
+			if problems := fmt.Sprint(must(worker.RunJobs(w.Context())).Rows); strings.Contains(problems, "PATCH /v1/workspaces/") != (attempt < 3) {
+				t.Errorf("attempt %d gave %s", attempt+1, problems)
+			}
+		}
+		if written {
+			c.expect(notice+" As scanned.", 4)
+		} else {
+			c.expect("As scanned.", 4)
+			w.heard(planner, "written by hand", 1)
+		}
+	}
+}
+
+func TestTheWriteGoesToFabricsOwnAddress(t *testing.T) {
+	w := emptyWorld(t, storetest.SQLite)
+	c := newCloud(w, true)
+	powerBI := httptest.NewServer(http.NotFoundHandler())
+	defer powerBI.Close()
+	network := &w.app.Settings.Network
+	network.APIURL, network.FabricURL = powerBI.URL, network.APIURL
+	w.do("plan", planOld...)
+	c.expect(notice+" As scanned.", 1)
+}
+
+func TestOneCollectionShowsADeletion(t *testing.T) {
+	w := emptyWorld(t, storetest.SQLite)
+	c := newCloud(w, true)
+	w.app.Settings.Collect.Parts = []string{collect.Inventory}
+	w.do("plan", planOld...)
+	c.Change(func(t *company.Tenant) { t.DeleteItem(t.ModelNamed("Old").ID, time.Now()) })
+	must(w.app.Collect(w.Context(), collect.Request{Full: true, Watcher: collect.Unwatched{}}))
+	w.work()
+	w.heard(planner, "Deleted too early", 1)
+}
+
 func TestNothingIsWrittenUnlessWritesAreOnThroughout(t *testing.T) {
 	for _, onWhenAsked := range []bool{false, true} {
 		w := emptyWorld(t, storetest.SQLite)
@@ -114,7 +160,7 @@ func TestMain(m *testing.M) {
 	ctx, settings := context.Background(), must(config.Load(os.DevNull, os.Getenv))
 	settings.Data, settings.Database, settings.Network.APIURL, settings.Writes.Enabled = os.Args[2], os.Args[3], os.Args[4], true
 	a := must(app.Open(ctx, settings))
-	must(a.Do(ctx, steward(planner), app.Call{Name: "retire plan", Values: values(planOld)}))
+	must(a.Do(ctx, steward, app.Call{Name: "retire plan", Values: values(planOld)}))
 	must(a.RunJobs(ctx))
 }
 

@@ -14,7 +14,8 @@ import (
 
 var (
 	retireStages = ranking{
-		{retire.Retired, ui.Muted}, {retire.Migrating, ui.Info}, {retire.Waiting, ui.Info}, {retire.SafeToDelete, ui.Good}, {retire.DeletedEarly, ui.Bad},
+		{retire.Retired, ui.Muted}, {retire.Migrating, ui.Info}, {retire.Waiting, ui.Info}, {retire.SafeToDelete, ui.Good},
+		{retire.Unseen, ui.Warning}, {retire.DeletedEarly, ui.Bad},
 	}
 	dependantStates = ranking{
 		{retire.Deleted, ui.Muted}, {retire.MovedElsewhere, ui.Good}, {retire.Moved, ui.Good},
@@ -52,7 +53,7 @@ func showRetirements(v *visit) error {
 				return v.refCell(r.Model).To(v.href(retirementPath(r.Request))).Noted(string(r.Workspace))
 			}),
 			textColumn("Replacement", func(r *row) ui.Cell { return v.refCell(r.Replacement) }),
-			textColumn("Sunset", sunsetCell),
+			textColumn("Sunset", func(r *row) ui.Cell { return sunsetCell(r.Sunset, r.Missed) }),
 			rankedColumn("Stage", func(r *row) ui.Cell { return retireStages.pill(r.Stage) }),
 			figureColumn("Moved or deleted", progressBar),
 			textColumn("Progress", func(r *row) ui.Cell { return ui.Text(r.Words) }),
@@ -78,9 +79,9 @@ func showRetirement(v *visit) error {
 	return err
 }
 
-func sunsetCell(s *retire.Standing) ui.Cell {
-	cell := ui.Cell{Text: s.Sunset, Whole: true}
-	if s.Missed {
+func sunsetCell(date string, missed bool) ui.Cell {
+	cell := ui.Cell{Text: date, Whole: true}
+	if missed {
 		cell.Tone, cell.Note = ui.Bad, "Missed"
 	}
 	return cell
@@ -96,8 +97,11 @@ func progressBar(s *retire.Standing) ui.Cell {
 
 // retirementCard says that a model is deprecated, or offers to make it so.
 func retirementCard(p itemPage) ([]ui.Block, error) {
-	if !p.is(estate.Model) || !p.may("retire status", "") || !p.asOf.IsZero() {
+	if !p.is(estate.Model) || !p.asOf.IsZero() {
 		return nil, nil
+	}
+	if !p.may("retire status", "") {
+		return deprecationCard(p)
 	}
 	a, err := askAside[retire.Status](p.visit, "retire status", "", pairs("item", p.item.ID))
 	if err != nil && !errors.Is(err, answer.ErrNotFound) {
@@ -114,10 +118,23 @@ func retirementCard(p itemPage) ([]ui.Block, error) {
 	p.Badges = append(p.Badges, ui.Pill("Deprecated", ui.Warning))
 	var facts ui.Facts
 	facts.Add("Replacement", p.refCell(s.Replacement))
-	facts.Add("Sunset date", sunsetCell(s))
+	facts.Add("Sunset date", sunsetCell(s.Sunset, s.Missed))
 	facts.Add("Stage", retireStages.pill(s.Stage))
 	facts.Add("Progress", ui.Text(s.Words))
 	return []ui.Block{ui.Card{Title: "Deprecated", More: ui.Link{Text: "See the plan", Href: p.href(retirementPath(s.Request))}, Blocks: []ui.Block{facts}}}, nil
+}
+
+// deprecationCard is for readers, who own the reports that must move and cannot see the plan.
+func deprecationCard(p itemPage) ([]ui.Block, error) {
+	a, err := askAside[retire.Deprecations](p.visit, "retire deprecated", "", pairs("item", p.item.ID))
+	if err != nil || len(a.Rows) == 0 {
+		return nil, err
+	}
+	p.Badges = append(p.Badges, ui.Pill("Deprecated", ui.Warning))
+	var facts ui.Facts
+	facts.Add("Replacement", p.refCell(a.Rows[0].Replacement))
+	facts.Add("Sunset date", sunsetCell(a.Rows[0].Sunset, a.Rows[0].Missed))
+	return []ui.Block{ui.Card{Title: "Deprecated", Note: "Move your reports to the replacement by the sunset date.", Blocks: []ui.Block{facts}}}, nil
 }
 
 func retirementBlocks(v *visit, r approval.Detail) ([]ui.Block, error) {

@@ -36,6 +36,7 @@ func TestRetiringAModelInABrowser(t *testing.T) {
 	b.Expect("#differences", "T[Peak]", "Missing", "T[Half]")
 	b.Visit(s.base + "/items/old")
 	b.Expect("main", "Deprecated", "2999-06-30")
+	s.as(t, viewer.Reader).get("/items/old").expect(t, http.StatusOK, "Deprecated", "2999-06-30", "Hidden semantic model")
 
 	tenant.Description, tenant.Badge, tenant.Home = "[DEPRECATED - Migrate to: New by 2999-06-30]", "", "Sales-Deprecated"
 	tenant.Reports = map[string]string{"Ana": "new", "Bob": "new"}
@@ -48,7 +49,7 @@ func TestRetiringAModelInABrowser(t *testing.T) {
 	b.Expect("main", "Do not delete it yet", "No backup is on record")
 	b.Click("summary", "Put a backup")
 	b.Fill("form[action$=backup] [name=note]", "In the archive")
-	b.Follow("form[action$=backup] button", "Backup")
+	b.Follow("form[action$=backup] button", "Save")
 	b.Expect("main", "2 of 3 moved, 1 deleted, 0 remain, 0 readers last week. Safe to delete.")
 
 	tenant.Home = ""
