@@ -15,7 +15,7 @@ import (
 
 // heavy are the questions that read the whole tenant. Their answers must depend on nothing about the
 // viewer but the role, and on nothing stored that store.View.Stamp leaves out.
-var heavy = setOf("coverage", "duplicates", "sources", "cleanup", "fields", "changes")
+var heavy = setOf("coverage", "duplicates", "sources", "cleanup", "fields", "changes", "hotspots", "facets")
 
 const (
 	// keptFor bounds how late an answer is in noticing that the clock has moved.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"github.com/headwater-bi/headwater/internal/sources"
 )
 
 // Warm reads into memory what Ask would otherwise read over its first few questions.
@@ -20,7 +22,11 @@ func (a *App) Warm(ctx context.Context) error {
 		return err
 	}
 	scope.Cache = &a.cache
-	return scope.PrepareSearch(ctx)
+	if err := scope.PrepareSearch(ctx); err != nil {
+		return err
+	}
+	_, err = sources.Connect(ctx, scope)
+	return err
 }
 
 // KeepWarm calls Warm now, and after each new snapshot from any process, until the context ends.

@@ -172,6 +172,10 @@ func rowOrder(order string) (func(x, y *ListRow) int, error) {
 			if c := endorsementRank(string(x.Endorsement)) - endorsementRank(string(y.Endorsement)); c != 0 {
 				return c
 			}
+			// Models are what people come to build on.
+			if c := oneIf(y.Kind == answer.Text(estate.Model)) - oneIf(x.Kind == answer.Text(estate.Model)); c != 0 {
+				return c
+			}
 			return byPlace(x, y)
 		}, nil
 	}

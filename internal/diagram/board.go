@@ -49,7 +49,7 @@ func NewBoard(g Graph, open []string, limit int) Board {
 }
 
 // leftOut gives the ids of the items on the cards past a limit. Dashboards go first, since they
-// only repeat reports. What data flows through gets three times the room, since it gives the picture its shape.
+// only repeat reports. What data flows through gives the picture its shape, so it all stays if there is not much of it.
 func (l lineage) leftOut(limit int) map[string]bool {
 	left := map[string]bool{}
 	if len(l.nodes) <= limit*3/2 {
@@ -58,9 +58,11 @@ func (l lineage) leftOut(limit int) map[string]bool {
 	order := l.byImportance(limit)
 	isLast := func(i int) bool { return i != l.focus && kindOf(l.nodes[i].Kind).rank == rankDashboard }
 	slices.SortStableFunc(order, func(i, j int) int { return compareBools(isLast(i), isLast(j)) })
-	for place, i := range order {
+	isReader := func(i int) bool { return kindOf(l.nodes[i].Kind).rank >= rankReport }
+	keepFlow := len(slices.DeleteFunc(slices.Clone(order), isReader)) <= 3*limit
+	for _, i := range order[limit:] {
 		for _, item := range l.nodes[i].items() {
-			left[item.ID] = place >= 3*limit || place >= limit && kindOf(item.Kind).rank >= rankReport
+			left[item.ID] = isReader(i) || !keepFlow
 		}
 	}
 	return left

@@ -39,10 +39,18 @@ func showCatalog(v *visit) error {
 		}),
 		textColumn("Workspace", func(r *row) ui.Cell { return v.workspaceCell(r.WorkspaceID, r.Workspace) }).ifAny(),
 		textColumn("Owner", func(r *row) ui.Cell { return ui.Text(r.Owner) }).ifAny(),
-		textColumn("Label", func(r *row) ui.Cell { return ui.Text(cmp.Or(r.Label, r.LabelID)) }).ifAny(),
+		textColumn("Label", func(r *row) ui.Cell { return labelCell(r) }).ifAny(),
 		rankedColumn("Modified", func(r *row) ui.Cell { return ui.Day(r.Modified) }).ifAny(),
 	}}))
 	return nil
+}
+
+// labelCell shortens the id of a label that nothing names.
+func labelCell(r *catalog.ListRow) ui.Cell {
+	if r.Label == "" && estate.IsGUID(string(r.LabelID)) {
+		return ui.Cell{Text: "Unnamed " + string(r.LabelID[:8]), Tone: ui.Muted, Whole: true}
+	}
+	return ui.Text(cmp.Or(r.Label, r.LabelID))
 }
 
 // facetInput offers a filter's values. Past what a list can hold it is a box to type in, since the filters take names too.

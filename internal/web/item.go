@@ -107,7 +107,7 @@ func (p itemPage) about() (facts ui.Facts) {
 		facts.Add("Owner", ui.Known(it.Owner))
 		facts.Add("Workspace", p.workspaceCell(it.WorkspaceID, it.Workspace))
 		facts.Add("Endorsement", ui.Text(cmp.Or(it.Endorsement, "None")).Noted(by(it.CertifiedBy)))
-		facts.Add("Label", ui.Text(cmp.Or(it.Label, it.LabelID, "None")))
+		facts.Add("Label", orNone(labelCell(&it.ListRow)))
 	}
 	facts.Add("Type", ui.Text(it.Type))
 	facts.Add("State", ui.Text(it.State))
@@ -129,6 +129,11 @@ func (p itemPage) about() (facts ui.Facts) {
 	}
 	facts.Add("Id", ui.Cell{Text: it.ID, Tone: ui.Muted})
 	return facts
+}
+
+func orNone(c ui.Cell) ui.Cell {
+	c.Text = cmp.Or(c.Text, "None")
+	return c
 }
 
 func by(person answer.Text) string {

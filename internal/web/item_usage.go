@@ -19,7 +19,7 @@ func (p itemPage) usageCard() (ui.Card, error) {
 	days, err := ask[dailyUse](p.visit, "usage", "daily", pairs("target", p.item.ID))
 	card := ui.Card{Title: "Usage", Blocks: []ui.Block{noActivity}}
 	if s := days.Summary; len(days.Rows) > 0 {
-		card.Note, card.More = "The last "+answer.Count(s.Days, "day")+", with everything built on it", ui.Link{Text: "Details", Href: p.afresh("view", "usage")}
+		card.Note, card.More = answer.Count(s.Days, "day")+" to "+shortDay(string(s.LastDay))+", with everything built on it", ui.Link{Text: "Details", Href: p.afresh("view", "usage")}
 		card.Blocks = []ui.Block{usageStats(s.Measures)[:4], viewsChart(days)}
 	}
 	return card, err
