@@ -39,7 +39,7 @@ func NewBoard(g Graph, open []string, limit int) Board {
 		n := l.nodes[i]
 		g, folds := l.byWorkspace(i)
 		switch {
-		case folds && slices.Contains(open, foldKey(n.Kind, n.Workspace)):
+		case folds && slices.Contains(open, n.foldKey()):
 			return g, false
 		case left[n.ID]:
 			return rest(i), true
@@ -68,7 +68,7 @@ func (l lineage) leftOut(limit int) map[string]bool {
 	return left
 }
 
-func foldKey(kind, workspace string) string { return kind + "/" + workspace }
+func (n node) foldKey() string { return n.Kind + "/" + n.place() }
 
 // Cards lists what is drawn.
 func (b Board) Cards() []Card {
@@ -78,7 +78,7 @@ func (b Board) Cards() []Card {
 		if n.more {
 			cards[i].Key = "more:" + n.folded[0].ID
 		} else if n.folded != nil {
-			cards[i].Key = foldKey(n.Kind, n.Workspace)
+			cards[i].Key = n.foldKey()
 		}
 	}
 	return cards

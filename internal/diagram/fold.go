@@ -40,7 +40,7 @@ type group struct {
 
 func (l lineage) byWorkspace(i int) (group, bool) {
 	n := l.nodes[i]
-	return group{kind: n.Kind, workspace: n.Workspace}, i != l.focus && !n.Missing && kindOf(n.Kind).rank >= rankReport
+	return group{kind: n.Kind, workspace: n.place()}, i != l.focus && !n.Missing && kindOf(n.Kind).rank >= rankReport
 }
 
 // overflow groups all but the most telling nodes. Kinds stay apart so that each card has a column.
@@ -76,13 +76,13 @@ func (l lineage) byImportance(keep int) []int {
 	size := map[string]int{}
 	for i, n := range l.nodes {
 		order = append(order, i)
-		size[n.Workspace] += len(n.items())
+		size[n.place()] += len(n.items())
 	}
 	slices.SortStableFunc(order, func(i, j int) int {
 		a, b := l.nodes[i], l.nodes[j]
 		return cmp.Or(
 			compareBools(a.CrossWorkspace, b.CrossWorkspace),
-			cmp.Compare(size[b.Workspace], size[a.Workspace]),
+			cmp.Compare(size[b.place()], size[a.place()]),
 			cmp.Compare(a.Workspace, b.Workspace),
 		)
 	})
@@ -153,7 +153,7 @@ func (l lineage) carried(edges []edge, index []int) []edge {
 }
 
 func (l lineage) cardFor(g group, members []int) node {
-	card := node{Node: Node{Kind: g.kind, Workspace: g.workspace}, more: g.more}
+	card := node{Node: Node{Kind: g.kind, WorkspaceID: g.workspace}, more: g.more}
 	for _, i := range members {
 		card.folded = append(card.folded, l.nodes[i].items()...)
 	}
@@ -161,7 +161,7 @@ func (l lineage) cardFor(g group, members []int) node {
 	for _, n := range card.folded {
 		card.CrossWorkspace = card.CrossWorkspace || n.CrossWorkspace
 		if n.Workspace != "" {
-			workspaces[n.Workspace] = true
+			workspaces[n.place()] = true
 			card.Workspace = n.Workspace
 		}
 	}

@@ -28,9 +28,11 @@ type Graph struct {
 type Node struct {
 	ID string
 	// Kind is an item kind in lower case, or "" when it is not known.
-	Kind        string
-	Name        string
-	Workspace   string
+	Kind      string
+	Name      string
+	Workspace string
+	// WorkspaceID tells apart workspaces of one name. It may be empty.
+	WorkspaceID string
 	Endorsement string
 	// URL becomes a link only if it is an https address.
 	URL string
@@ -39,6 +41,8 @@ type Node struct {
 	// Missing marks an item that others refer to but no scan holds.
 	Missing bool
 }
+
+func (n Node) place() string { return cmp.Or(n.WorkspaceID, n.Workspace) }
 
 // Edge says that data flows From one node To another. An end that is not among the nodes is drawn as missing.
 type Edge struct {

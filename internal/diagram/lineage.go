@@ -12,7 +12,7 @@ import (
 // Of gives the graph of an answer.
 func Of(a impact.Lineage) Graph {
 	node := func(e catalog.Entry) Node {
-		return Node{ID: e.ID, Kind: strings.ReplaceAll(string(e.Kind), "_", " "), Name: string(e.Name), Workspace: string(e.Workspace),
+		return Node{ID: e.ID, Kind: strings.ReplaceAll(string(e.Kind), "_", " "), Name: string(e.Name), Workspace: string(e.Workspace), WorkspaceID: string(e.WorkspaceID),
 			Endorsement: string(e.Endorsement), URL: string(e.URL)}
 	}
 	g := Graph{Title: a.Summary.Sentence, Focus: a.Summary.Item.ID, Nodes: []Node{node(a.Summary.Item)}}

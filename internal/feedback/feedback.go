@@ -70,6 +70,7 @@ type Row struct {
 	Unscanned answer.Text `json:"-" table:"In no scan,omitempty"`
 	Ratings
 	Engagement
+	votes tally
 }
 
 // Answer is the reply of Satisfaction.
@@ -172,7 +173,7 @@ func newRow(s catalog.Scope, item *store.Item, votes tally, m *meter) Row {
 	e := s.Entry(item, m.workspaces)
 	row := Row{
 		Located: catalog.Located{ID: e.ID, Kind: e.Kind, Name: e.Name, WorkspaceID: e.WorkspaceID, Workspace: e.Workspace, URL: e.URL},
-		Owner:   e.Owner, Ratings: votes.ratings(),
+		Owner:   e.Owner, Ratings: votes.ratings(), votes: votes,
 	}
 	if item.Kind == "" {
 		row.Unscanned = answer.Text(item.ID)

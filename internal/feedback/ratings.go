@@ -3,6 +3,7 @@ package feedback
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/estate"
@@ -29,6 +30,17 @@ func (r Ratings) inWords() string {
 		nps = fmt.Sprintf("NPS is %g from %s", *r.NPS, answer.Count(r.NPSAnswers, "answer"))
 	}
 	return csat + ", and " + nps
+}
+
+// Only narrows an answer to some reports, and rates those together.
+func Only(a Answer, keep func(id string) bool) Answer {
+	var votes tally
+	a.Rows = slices.DeleteFunc(slices.Clone(a.Rows), func(r Row) bool { return !keep(r.ID) })
+	for _, row := range a.Rows {
+		votes.merge(row.votes)
+	}
+	a.Summary.Reports, a.Summary.Ratings = len(a.Rows), votes.ratings()
+	return a
 }
 
 // tally holds the records about some items.

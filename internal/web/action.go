@@ -12,6 +12,8 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/app"
 	"github.com/headwater-bi/headwater/internal/approval"
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/web/ui"
 )
 
@@ -39,7 +41,13 @@ func (v *visit) actionForm(act app.Action, values url.Values, fixed ...string) u
 			form.Keep = append(form.Keep, hidden(url.Values{in.Name: values[in.Name]})...)
 			continue
 		}
-		form.Inputs, form.Files = append(form.Inputs, formInput(in, values[in.Name])), form.Files || in.Kind == app.InputFile
+		input := formInput(in, values[in.Name])
+		if estate.IsGUID(input.Value) {
+			if profile, err := askAside[catalog.Profile](v, "show", "", pairs("item", input.Value)); err == nil {
+				input.Help = "This is the " + estate.Kind(profile.Summary.Kind).Noun() + ` "` + string(profile.Summary.Name) + `".`
+			}
+		}
+		form.Inputs, form.Files = append(form.Inputs, input), form.Files || in.Kind == app.InputFile
 	}
 	return form
 }
@@ -115,7 +123,7 @@ func doAction(v *visit) error {
 // refuseAction gives the form back with what was typed. A stale decision must start again from the request.
 func (v *visit) refuseAction(act app.Action, values url.Values, err error) {
 	refusal, _ := errors.AsType[*answer.Refusal](err)
-	banner := ui.Banner{Tone: ui.Warning, Label: "Not done", Text: sentence(refusal.Error()), Details: refusal.Choices}
+	banner := ui.Banner{Tone: ui.Warning, Label: "Not done", Text: forPage(refusal), Details: refusal.Choices}
 	subject := cmp.Or(values.Get("request"), values.Get("item"))
 	if _, isRequest := approval.ParseID(subject); isRequest {
 		banner.Buttons = []ui.Link{{Text: "See the request as it is now", Href: v.href(requestPath(subject))}}

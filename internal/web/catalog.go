@@ -28,9 +28,6 @@ func showCatalog(v *visit) error {
 		return err
 	}
 	empty := ui.Empty{Title: "Nothing matches", Advice: "Take a filter away to see more.", Next: ui.Link{Text: "Clear the filters", Href: v.href("/catalog")}}
-	if facets.Summary.Items == 0 && a.Summary.Hidden == 0 {
-		empty = v.nothingStored()
-	}
 	type row = catalog.ListRow
 	v.Add(tabulate(v, a, table[row]{id: "catalog", title: "Items", empty: empty, columns: []column[row]{
 		textColumn("Name", func(r *row) ui.Cell { return v.nameCell(r.Entry).Noted(string(r.Description)) }),

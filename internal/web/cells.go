@@ -17,20 +17,26 @@ func noun[T ~string](kind T) string { return ui.Title(estate.Kind(kind).Noun()) 
 
 func plural(kind string) string { return answer.Plural(2, noun(kind)) }
 
-// fieldKinds are the kinds of what lies inside an item, and so has no page under its own id.
-var fieldKinds = []string{"table", "column", "measure", "step", "hierarchy", "source_table", "source_column"}
-
-// link names an item. One that is hidden from the viewer, or in no scan, has no name and no page.
+// link names an item, and leads to its page if it has one.
 func (v *visit) link(ref answer.Ref) ui.Link {
-	switch {
-	case answer.Hidden(ref.ID):
-		return ui.Link{Text: "Hidden " + estate.Kind(ref.Kind).Noun()}
-	case ref.Name == "":
-		return ui.Link{Text: "Unnamed " + estate.Kind(ref.Kind).Noun()}
-	case !estate.IsGUID(ref.ID) || slices.Contains(fieldKinds, string(ref.Kind)) || strings.Contains(string(ref.Kind), "_"):
-		return ui.Link{Text: string(ref.Name)}
+	kind := estate.Kind(ref.Kind)
+	if answer.Hidden(ref.ID) {
+		return ui.Link{Text: "Hidden " + kind.Noun()}
 	}
-	return ui.Link{Text: string(ref.Name), Href: v.href(itemPath(ref.ID))}
+	link := ui.Link{Text: cmp.Or(string(ref.Name), "Unnamed "+kind.Noun())}
+	if ref.ID != "" && hasPage(kind, ref.ID) {
+		link.Href = v.href(itemPath(ref.ID))
+	}
+	return link
+}
+
+// hasPage is false for what lies inside an item, and for a source that only a query names.
+func hasPage(kind estate.Kind, id string) bool {
+	if slices.Contains([]estate.Kind{estate.Workspace, estate.Model, estate.Report, estate.Dashboard, estate.Dataflow}, kind) {
+		return true
+	}
+	inside := slices.Contains([]estate.Kind{"table", "column", "measure", "step", "hierarchy"}, kind) || strings.Contains(string(kind), "_")
+	return !inside && estate.IsGUID(id)
 }
 
 func (v *visit) refCell(ref answer.Ref) ui.Cell {

@@ -18,7 +18,7 @@ func showCollection(v *visit) error {
 		{title: "Overview", show: v.showCollectionState},
 		{name: "runs", title: "Runs and quotas", show: v.showRuns},
 		{name: "days", title: "Activity days", show: v.showDays},
-		{name: "coverage", title: "Coverage", show: v.showCoverage},
+		{name: "coverage", title: "Coverage", show: func() error { return v.ifScanned(v.showCoverage) }},
 	}
 	if v.opens("/collection/upload") {
 		tabs = append(tabs, tab{name: "upload", title: "Upload files", show: v.showUpload})

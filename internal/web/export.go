@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"mime"
 	"net/http"
+	"reflect"
 	"strings"
 
+	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/render"
 	"github.com/headwater-bi/headwater/internal/route"
 )
@@ -13,6 +15,23 @@ import (
 var exportTypes = map[render.Format]string{
 	render.CSV:  "text/csv; charset=utf-8",
 	render.XLSX: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+// reordered is an answer whose rows are in a table's order.
+type reordered struct {
+	answer.Reply
+	order []int
+}
+
+func (r reordered) Parts() answer.Parts {
+	parts := r.Reply.Parts()
+	rows := reflect.ValueOf(parts.Rows)
+	sorted := reflect.MakeSlice(rows.Type(), 0, rows.Len())
+	for _, i := range r.order {
+		sorted = reflect.Append(sorted, rows.Index(i))
+	}
+	parts.Rows = sorted.Interface()
+	return parts
 }
 
 // export sends every row of one of the page's tables. It comes from the same answer as the page, so the two cannot differ.

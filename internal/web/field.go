@@ -48,7 +48,7 @@ func partOf(e catalog.Entry) (innerPart, bool) {
 	for at := range string(e.Name) {
 		name := string(e.Name[:at])
 		item, found := strings.CutPrefix(string(e.Name[at:]), " in ")
-		if !found || !strings.EqualFold(name, folded) {
+		if !found || strings.ToLower(name) != folded {
 			continue
 		}
 		inner := innerPart{name: name, item: item, itemID: itemID}

@@ -3,14 +3,18 @@ package web
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/headwater-bi/headwater/internal/web/ui"
 )
 
-// filter is a form that reloads this page with other values, and the same view and date.
+// filter is a form that reloads this page with other values, and all else as it is.
 func (v *visit) filter(submit string, inputs ...ui.Input) ui.Form {
 	form := ui.Form{Action: v.site.Prefix + v.r.URL.EscapedPath(), Submit: submit, Inputs: slices.Clone(inputs)}
-	kept := v.picked("as_of", "view")
+	kept := amended(v.query, "card", "", "open", "", "cards", "", "export", "")
+	maps.DeleteFunc(kept, func(name string, _ []string) bool {
+		return strings.HasSuffix(name, ".page") || slices.ContainsFunc(inputs, func(in ui.Input) bool { return in.Name == name })
+	})
 	for i := range form.Inputs {
 		input := &form.Inputs[i]
 		if given := v.query.Get(input.Name); given != "" {

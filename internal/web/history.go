@@ -20,9 +20,7 @@ func periodInputs() []ui.Input {
 
 // showHistory lists what changed in an item, or one of its fields, and upstream of it.
 func (p itemPage) showHistory(field string) error {
-	form := p.filter("Show", append(periodInputs(), ui.Input{Type: "checkbox", Name: "own", Label: "Leave out what is upstream"})...)
-	form.Keep, form.Reset = append(form.Keep, hidden(p.picked("field"))...), ""
-	p.Add(form)
+	p.Add(p.filter("Show", append(periodInputs(), ui.Input{Type: "checkbox", Name: "own", Label: "Leave out what is upstream"})...))
 	a, err := ask[history.History](p.visit, "history", "", amended(p.picked("from", "to", "own"), "item", p.item.ID, "field", field))
 	if err != nil {
 		return err

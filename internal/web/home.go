@@ -36,6 +36,9 @@ func showHome(v *visit) error {
 }
 
 func (v *visit) nothingStored() ui.Empty {
+	if !v.asOf.IsZero() {
+		return ui.Empty{Title: "There is no scan from that early", Advice: "Choose a later date.", Next: ui.Link{Text: "Back to the present", Href: v.here("as_of", "")}}
+	}
 	if !v.opens("/collection") {
 		return ui.Empty{Title: "Nothing has been collected yet", Advice: "Ask whoever runs Headwater to connect it to the tenant."}
 	}

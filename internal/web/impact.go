@@ -16,7 +16,7 @@ var impactParams = []string{"item", "field", "source", "column", "server"}
 func showImpact(v *visit) error {
 	v.Lead = "What breaks if something changes, and whom to tell."
 	fromSource := v.query.Get("source") != "" || v.query.Get("from") == "source"
-	form := v.impactForm(fromSource)
+	form := new(v.impactForm(fromSource))
 	v.Add(ui.Chips{
 		{Text: "An item or field", Href: v.href("/impact"), Current: !fromSource},
 		{Text: "A database table or column", Href: v.href("/impact", "from", "source"), Current: fromSource},
@@ -57,6 +57,7 @@ func (v *visit) impactForm(fromSource bool) ui.Form {
 	if !fromSource {
 		return v.filter("Assess", itemInput(), fieldInput())
 	}
+	v.query.Set("from", "source")
 	return v.filter("Assess",
 		ui.Input{Name: "source", Label: "Table", Hint: "dbo.FactSales", Wide: true, Required: true},
 		ui.Input{Name: "column", Label: "Column (optional)", Hint: "Discount"},
@@ -76,6 +77,9 @@ func verdict(a impact.Impact) ui.Banner {
 	if banner.Tone == ui.Good && s.Trips(string(impact.High), false) != "" {
 		banner.Tone, banner.Label = ui.Warning, "Cannot tell"
 	}
+	if s.Dependants == 0 && s.Item.Kind == answer.Text(estate.Source) {
+		banner.Details = append(banner.Details, "No query that could be read uses this name. If that is a surprise, check its spelling.")
+	}
 	if len(a.Gaps) > 0 {
 		banner.Buttons = []ui.Link{{Text: "See what could not be checked", Icon: "unseen", Href: "#gaps"}}
 	}
@@ -89,6 +93,13 @@ func impactStats(s impact.Summary) ui.Stats {
 		stat("Readers", ui.Count(s.Readers), "in 90 days"),
 		stat("People to tell", ui.Number(s.People), ""),
 		stat("Outside uses", ui.Count(s.OutsideUses), "Excel, XMLA, embedding"),
+	}
+	if s.Dependants == 0 && s.Trips(string(impact.High), false) != "" {
+		for i := range stats {
+			if stats[i].Value == "0" {
+				stats[i].Value, stats[i].Tone, stats[i].Note = "none found", ui.Muted, ""
+			}
+		}
 	}
 	stats[0].Href, stats[3].Href = "#impact", "#people"
 	return stats
@@ -112,6 +123,9 @@ func (v *visit) dependantsTable(a impact.Impact) ui.Table {
 	note, amber := "Items outside its own workspace are in amber.", func(r *row) bool { return r.CrossWorkspace }
 	if a.Summary.Item.Kind == answer.Text(estate.Source) {
 		note, amber = "", nil
+	}
+	if doubted := len(a.Rows) - a.Summary.Dependants; doubted > 0 {
+		note += " It also lists " + answer.Count(doubted, "item") + " that could not be ruled out."
 	}
 	return tabulate(v, a, table[row]{
 		id: "impact", title: "What depends on it", note: note, short: true, amber: amber, detail: visualsReached,
@@ -149,8 +163,12 @@ func visualsReached(r *impact.Row) ui.Block {
 
 func (v *visit) peopleTable(a impact.People) ui.Table {
 	type row = impact.Contact
+	var note string
+	if unnamed := a.Summary.People - len(a.Rows); unnamed > 0 {
+		note = "Your role does not show " + answer.Number(unnamed) + " more. A steward can see them all."
+	}
 	return tabulate(v, a, table[row]{
-		id: "people", short: true, title: "People to tell",
+		id: "people", note: note, short: true, title: "People to tell",
 		columns: []column[row]{
 			textColumn("Person", func(r *row) ui.Cell { return ui.Text(r.Person).Noted(ui.Title(strings.Join(r.Reasons, ", "))) }),
 			rankedColumn("Their items", func(r *row) ui.Cell { return v.refsCell(r.Items) }),

@@ -37,7 +37,8 @@ func showItem(v *visit) error {
 		return err
 	}
 	v.Title, v.Kind, v.Lead = cmp.Or(string(p.item.Name), p.item.ID), cmp.Or(string(p.item.Kind), "item"), string(p.item.Description)
-	v.Badges = p.badges()
+	v.Badges = []ui.Cell{ui.Pill(noun(p.item.Kind), ui.Muted), {Endorsement: string(p.item.Endorsement)}}
+	v.warnIfDeleted(p.item.Deleted)
 	v.Buttons = []ui.Link{
 		{Text: "Impact", Icon: "impact", Href: v.href("/impact", "item", p.item.ID), Current: true},
 		{Text: "Lineage", Icon: "lineage", Href: v.href("/lineage", "item", p.item.ID)},
@@ -46,14 +47,6 @@ func showItem(v *visit) error {
 		v.Buttons = append(v.Buttons, ui.Link{Text: "Open in Power BI", Icon: "outside", Href: string(p.item.URL)})
 	}
 	return v.showTabs(p.tabs()...)
-}
-
-func (p itemPage) badges() []ui.Cell {
-	badges := []ui.Cell{ui.Pill(noun(p.item.Kind), ui.Muted), {Endorsement: string(p.item.Endorsement)}}
-	if !p.item.Deleted.IsZero() {
-		badges = append(badges, ui.Pill("Deleted by "+ui.Day(p.item.Deleted).Text, ui.Bad))
-	}
-	return slices.DeleteFunc(badges, func(c ui.Cell) bool { return c.Text+c.Endorsement == "" })
 }
 
 func (p itemPage) tabs() []tab {

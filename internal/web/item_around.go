@@ -32,9 +32,10 @@ func (p itemPage) surroundings() ([]ui.Block, error) {
 		blocks = append(blocks, p.lineageTable(upstream, "sources", "Where its data comes from",
 			ui.Empty{Title: "No source is known", Advice: "The scan names none, which does not show that there is none."}))
 	}
-	if len(p.item.Downstream) > 0 {
+	if len(p.item.Downstream) > 0 || !p.is(estate.Report, estate.Dashboard) {
 		blocks = append(blocks, tabulate(p.visit, withRows(p.profile, p.item.Downstream), table[answer.Ref]{
 			id: "dependants", short: true, title: "What reads it directly", note: "Impact follows these to the end, across workspaces.",
+			empty: ui.Empty{Title: "No reader is known", Advice: "Open Impact to see what could not be checked."},
 			columns: []column[answer.Ref]{
 				textColumn("Name", func(r *answer.Ref) ui.Cell { return p.refCell(*r) }),
 				textColumn("Kind", func(r *answer.Ref) ui.Cell { return ui.Text(noun(r.Kind)) }),

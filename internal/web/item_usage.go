@@ -62,9 +62,12 @@ func (p itemPage) showUsage() error {
 	p.Add(p.filter("Show", selection("days", "Period", "", "Last 30 days", "7", "Last 7 days", "90", "Last 90 days", "365", "Last 365 days")))
 	values := amended(p.picked("days"), "target", p.item.ID)
 	days, err := ask[dailyUse](p.visit, "usage", "daily", values)
-	if err != nil || len(days.Rows) == 0 {
-		p.Add(ui.NewCard("", noActivity))
+	if err != nil {
 		return err
+	}
+	if len(days.Rows) == 0 {
+		p.Add(ui.NewCard("", noActivity))
+		return nil
 	}
 	p.Add(usageStats(days.Summary.Measures), ui.NewCard("Views per day", viewsChart(days)))
 	byDay := tabulate(p.visit, days, table[usage.Day]{id: "days", title: "By day", columns: []column[usage.Day]{

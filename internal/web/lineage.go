@@ -26,9 +26,9 @@ type lineagePage struct {
 
 func showLineage(v *visit) error {
 	v.Lead = "Where an item's data comes from, and where it goes, across workspaces."
-	form := v.filter("Trace", itemInput(), fieldInput(),
+	form := new(v.filter("Trace", itemInput(), fieldInput(),
 		selection("side", "Direction", "", "Both ways", impact.Upstream, "Upstream", impact.Downstream, "Downstream"),
-		selection("depth", "Steps", "", "All", "1", "1", "2", "2", "3", "3", "4", "4"))
+		selection("depth", "Steps", "", "All", "1", "1", "2", "2", "3", "3", "4", "4")))
 	v.Add(form)
 	if v.query.Get("item") == "" {
 		return v.suggestSubjects("/lineage", "Choose an item to trace")

@@ -13,12 +13,12 @@ const (
 func explorePages() []page {
 	return []page{
 		{pattern: "GET /{$}", needs: "overview", group: groupExplore, title: "Home", icon: "home", show: showHome},
-		{pattern: "GET /search", needs: "search", under: "/catalog", show: showSearch},
-		{pattern: "GET /catalog", needs: "list", group: groupExplore, title: "Catalog", icon: "catalog", show: showCatalog},
+		{pattern: "GET /search", needs: "search", title: "Search", under: "/catalog", scanned: true, show: showSearch},
+		{pattern: "GET /catalog", needs: "list", group: groupExplore, title: "Catalog", icon: "catalog", scanned: true, show: showCatalog},
 		{pattern: "GET /items/{id}", needs: "show", under: "/catalog", show: showItem},
 		{pattern: "GET /items/{id}/field", needs: "show", under: "/catalog", show: showField},
-		{pattern: "GET /lineage", needs: "lineage", group: groupExplore, title: "Lineage", icon: "lineage", show: showLineage},
-		{pattern: "GET /impact", needs: "impact", group: groupExplore, title: "Impact", icon: "impact", show: showImpact},
+		{pattern: "GET /lineage", needs: "lineage", group: groupExplore, title: "Lineage", icon: "lineage", scanned: true, show: showLineage},
+		{pattern: "GET /impact", needs: "impact", group: groupExplore, title: "Impact", icon: "impact", scanned: true, show: showImpact},
 		{pattern: "GET /feedback/{id}", role: viewer.Reader, show: showFeedback},
 		{pattern: "POST /feedback/{id}", role: viewer.Reader, show: saveFeedback},
 	}
@@ -26,12 +26,12 @@ func explorePages() []page {
 
 func analysePages() []page {
 	return []page{
-		{pattern: "GET /risk", needs: "hotspots", group: groupAnalyse, title: "Change risk", icon: "risk", show: showRisk},
-		{pattern: "GET /heat-map", needs: "hotspots", group: groupAnalyse, title: "Heat map", icon: "heat", show: showHeatMap},
-		{pattern: "GET /changes", needs: "changes", group: groupAnalyse, title: "What changed", icon: "history", show: showChanges},
-		{pattern: "GET /sources", needs: "sources", group: groupAnalyse, title: "Sources", icon: "source", show: showSources},
-		{pattern: "GET /cleanup", needs: "cleanup", group: groupAnalyse, title: "Clean-up", icon: "cleanup", show: showCleanup},
-		{pattern: "GET /duplicates", needs: "duplicates", group: groupAnalyse, title: "Duplicates", icon: "copies", show: showDuplicates},
+		{pattern: "GET /risk", needs: "hotspots", group: groupAnalyse, title: "Change risk", icon: "risk", scanned: true, show: showRisk},
+		{pattern: "GET /heat-map", needs: "hotspots", group: groupAnalyse, title: "Heat map", icon: "heat", scanned: true, show: showHeatMap},
+		{pattern: "GET /changes", needs: "changes", group: groupAnalyse, title: "What changed", icon: "history", scanned: true, show: showChanges},
+		{pattern: "GET /sources", needs: "sources", group: groupAnalyse, title: "Sources", icon: "source", scanned: true, show: showSources},
+		{pattern: "GET /cleanup", needs: "cleanup", group: groupAnalyse, title: "Clean-up", icon: "cleanup", scanned: true, show: showCleanup},
+		{pattern: "GET /duplicates", needs: "duplicates", group: groupAnalyse, title: "Duplicates", icon: "copies", scanned: true, show: showDuplicates},
 	}
 }
 

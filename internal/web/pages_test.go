@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/net/html"
+
 	"github.com/headwater-bi/headwater/internal/viewer"
 )
 
@@ -50,6 +52,9 @@ func TestATableSortsPagesAndExportsInFull(t *testing.T) {
 	if lines := strings.Count(file.body, "\n"); lines != 61 || !strings.HasPrefix(file.header.Get("Content-Disposition"), "attachment") {
 		t.Errorf("the export has %d lines and is sent as %q", lines, file.header.Get("Content-Disposition"))
 	}
+	if sorted := s.get("/catalog?kind=report&catalog.sort=-name&export=catalog.csv").body; !strings.Contains(strings.Split(sorted, "\n")[1], "Report 0059") {
+		t.Errorf("the export is not in the table's order:\n%.300s", sorted)
+	}
 	s.get("/catalog?export=nothing.csv").expect(t, http.StatusNotFound, "no such table")
 	if first := s.get("/catalog").column("catalog", 0)[0]; first != "Hub Certified" {
 		t.Errorf("the catalog starts with %q, not the certified model", first)
@@ -59,7 +64,8 @@ func TestATableSortsPagesAndExportsInFull(t *testing.T) {
 func TestAHubIsFoldedByWorkspaceAndOpensOnRequest(t *testing.T) {
 	t.Parallel()
 	s := serve(t, false)
-	s.importScan(hubScan(1300, 100), time.Now())
+	// Workspaces of one name stay apart.
+	s.importScan(strings.ReplaceAll(hubScan(1300, 100), "Team 001", "Team 000"), time.Now())
 	cards := func(query string) (texts []string) {
 		for _, a := range elements(s.get("/lineage?item=Hub&"+query).page(), "a") {
 			if attribute(a, "data-card") != "" {
@@ -75,7 +81,7 @@ func TestAHubIsFoldedByWorkspaceAndOpensOnRequest(t *testing.T) {
 	if folded := cards(""); len(folded) > 20 || !slices.Contains(folded, "13 reports") || !slices.Contains(folded, "1,144 more reports") {
 		t.Errorf("the hub is drawn as %v", folded)
 	}
-	if opened := cards("open=report/Team+000"); !slices.Contains(opened, "Report 0000") || !slices.Contains(opened, "Report 1200") || !slices.Contains(opened, "13 reports") {
+	if opened := cards("open=report/00000000-0000-4000-a000-000000000000"); !slices.Contains(opened, "Report 0000") || !slices.Contains(opened, "Report 1200") || !slices.Contains(opened, "13 reports") {
 		t.Errorf("with one workspace opened it is drawn as %v", opened)
 	}
 	if all := cards("cards=117"); len(all) != 101 {
@@ -89,6 +95,7 @@ func TestAMistakeKeepsTheFormAndSaysWhy(t *testing.T) {
 	s.importScan(strings.ReplaceAll(hubScan(2, 2), "Report 0001", "Report 0000"), time.Now())
 	s.get("/impact?item=Nothing").expect(t, http.StatusBadRequest, "Assess", "Nothing")
 	s.get("/impact?item=Report+0000").expect(t, http.StatusOK, "Which one do you mean?", "Team 000/Report 0000", "Team 001/Report 0000")
+	s.get("/impact?item=Report+0000&item_text=Report+0000&item_id="+reportID(1)).expect(t, http.StatusOK, `"Report 0000" in Team 001`)
 	s.get("/items/"+reportID(7)).expect(t, http.StatusNotFound, "Not found")
 	s.get("/catalog?as_of=soon").expect(t, http.StatusBadRequest, "soon")
 }
@@ -104,6 +111,26 @@ func TestADateInTheAddressShowsThePast(t *testing.T) {
 		t.Error("its links leave the date behind")
 	}
 	s.get("/impact?item=Hub").expect(t, http.StatusOK, "5 reports")
+	early := s.get("/impact?source=dbo.Sales&as_of=2026-01-01")
+	if early.expect(t, http.StatusOK, "no scan from that early"); strings.Contains(early.body, "Low") {
+		t.Error("with no scan, a risk is given")
+	}
+	s.importScan(hubScan(1, 1), time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC))
+	s.get("/items/"+reportID(4)).expect(t, http.StatusOK, "The scan of 1 May 2026 no longer had this item")
+}
+
+func TestASourceLeadsToItsImpactAndItsSatisfaction(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	tables := `"tables": [{"name": "T", "source": [{"expression": "Sql.Database(\"s\", \"d\"){[Schema=\"dbo\",Item=\"Order.Lines\"]}[Data]"}]}], "endorsementDetails"`
+	s.importScan(strings.Replace(hubScan(3, 1), `"endorsementDetails"`, tables, 1), time.Now())
+	links := elements(s.get("/sources?view=tables").page(), "a")
+	link := links[slices.IndexFunc(links, func(a *html.Node) bool { return textOf(a) == "dbo.Order.Lines" })]
+	s.get(attribute(link, "href")).expect(t, http.StatusOK, "Report 0002")
+
+	s.post("/feedback/"+reportID(0), url.Values{"score": {"5"}})
+	s.get("/sources?view=satisfaction&connector=sql").expect(t, http.StatusOK, "(CSAT) 100% 1 answer")
+	s.get("/sources?view=satisfaction&connector=teradata").expect(t, http.StatusOK, "(CSAT) unknown 0 answers")
 }
 
 func TestAReaderGetsCountsWithoutNames(t *testing.T) {

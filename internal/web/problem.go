@@ -40,20 +40,25 @@ func (v *visit) explain(refusal *answer.Refusal) {
 	if len(refusal.Candidates) > 0 && v.query.Has("item") {
 		var choices ui.List
 		for _, c := range refusal.Candidates {
-			choices = append(choices, ui.Entry{Subject: ui.Cell{Kind: string(c.Kind), Text: c.Label, Href: v.here("item", c.ID)}, Value: ui.Text(noun(c.Kind))})
+			choices = append(choices, ui.Entry{Subject: ui.Cell{Kind: string(c.Kind), Text: c.Label, Note: c.ID, Href: v.here("item", c.ID)}, Value: ui.Text(noun(c.Kind))})
 		}
 		v.Add(ui.NewCard("Which one do you mean?", choices))
 		return
 	}
 	v.status = http.StatusBadRequest
-	v.Add(ui.Banner{Tone: ui.Warning, Text: sentence(refusal.Error()), Details: refusal.Choices})
+	v.Add(ui.Banner{Tone: ui.Warning, Text: forPage(refusal), Details: refusal.Choices})
 }
 
 func sentence(text string) string {
 	if text == "" {
 		return ""
 	}
-	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
+	return ui.Capital(strings.TrimSuffix(text, ".")) + "."
+}
+
+// forPage words a refusal for someone who has a form, and no flags or commands.
+func forPage(refusal *answer.Refusal) string {
+	return sentence(strings.NewReplacer(" --", " ", "headwater show lists", "its Schema tab lists").Replace(" " + refusal.Error())[1:])
 }
 
 func (v *visit) refuse(problem route.Problem) {

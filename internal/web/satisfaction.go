@@ -14,9 +14,7 @@ func (p sourcesPage) showSatisfaction() error {
 	if err != nil {
 		return err
 	}
-	if len(p.chosen) == 0 {
-		p.Add(ratingStats(a.Summary.Ratings))
-	} else {
+	if len(p.chosen) > 0 {
 		dependants, err := ask[answer.Answer[sources.Summary, sources.Dependant]](p.visit, "sources", "", p.chosen)
 		if err != nil {
 			return err
@@ -25,8 +23,9 @@ func (p sourcesPage) showSatisfaction() error {
 		for _, d := range dependants.Rows {
 			depends[d.ID] = true
 		}
-		a = where(a, func(r *feedback.Row) bool { return depends[r.ID] })
+		a = feedback.Only(a, func(id string) bool { return depends[id] })
 	}
+	p.Add(ratingStats(a.Summary.Ratings))
 	type row = feedback.Row
 	rated := func(score *float64, answers int, unit string) ui.Cell {
 		if answers == 0 {

@@ -14,7 +14,6 @@ const mostMatches = 500
 
 func showSearch(v *visit) error {
 	words := strings.TrimSpace(v.query.Get("q"))
-	v.Title = "Search"
 	box := v.filter("Search", ui.Input{Type: "search", Name: "q", Label: "Words in a name or description", Wide: true, Required: true})
 	box.Reset = ""
 	v.Add(box)

@@ -34,7 +34,8 @@ type page struct {
 	role  viewer.Role
 	// A page with a group has an entry in the menu. Any other lights up the entry at the path named by under.
 	group, title, icon, under string
-	upload                    bool
+	// scanned marks a page that, with no scan, could only show zeros that mean nothing.
+	scanned, upload bool
 	// show fills in the visit's page, or redirects.
 	show func(*visit) error
 }

@@ -112,10 +112,18 @@ func (p sourcesPage) countdown(a answer.Answer[sources.Summary, sources.Day]) ui
 		columns: []column[row]{
 			rankedColumn("Date", func(r *row) ui.Cell { return ui.Cell{Text: r.Date, Whole: true} }),
 			figureColumn("Remaining", func(r *row) ui.Cell { return ui.Number(r.Dependants) }),
-			figureColumn("Left", func(r *row) ui.Cell { return ui.Count(r.Left) }),
+			figureColumn("Moved off", func(r *row) ui.Cell { return ui.Count(r.Left) }),
 			rankedColumn("Newly attached", func(r *row) ui.Cell { return p.refsCell(r.NewlyAttached) }).ifAny(),
 		},
 	})}}
+}
+
+// sqlName brackets a name that would otherwise read as several.
+func sqlName(name string) string {
+	if strings.ContainsAny(name, ".[]\"`") {
+		return "[" + strings.ReplaceAll(name, "]", "]]") + "]"
+	}
+	return name
 }
 
 func (p sourcesPage) showTables() error {
@@ -129,7 +137,7 @@ func (p sourcesPage) showTables() error {
 		columns: []column[row]{
 			textColumn("Table", func(r *row) ui.Cell {
 				name := strings.TrimPrefix(string(r.Schema)+"."+r.Table, ".")
-				return ui.Cell{Kind: "table", Text: name, Note: r.Name, Href: p.href("/impact", "source", name, "server", string(r.Server))}
+				return ui.Cell{Kind: "table", Text: name, Note: r.Name, Href: p.href("/impact", "source", strings.TrimPrefix(sqlName(string(r.Schema))+"."+sqlName(r.Table), "."), "server", string(r.Server))}
 			}),
 			textColumn("Connector", func(r *row) ui.Cell { return ui.Text(r.Platform) }),
 			textColumn("Read by", func(r *row) ui.Cell {

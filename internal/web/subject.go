@@ -1,6 +1,8 @@
 package web
 
 import (
+	"time"
+
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
@@ -16,7 +18,7 @@ func fieldInput() ui.Input {
 }
 
 // nameSubject takes a form that starts with itemInput and fieldInput. It shows the item's name in place of its id, and suggests its fields.
-func (v *visit) nameSubject(form ui.Form) error {
+func (v *visit) nameSubject(form *ui.Form) error {
 	const mostSuggested = 2000
 	profile, err := askAside[catalog.Profile](v, "show", "", v.picked("item"))
 	if err != nil {
@@ -29,13 +31,31 @@ func (v *visit) nameSubject(form ui.Form) error {
 			form.Inputs[0].Value = string(item.Workspace + "/" + item.Name)
 		}
 	}
+	form.Keep = append(form.Keep, hidden(pairs("item_id", item.ID, "item_text", form.Inputs[0].Value))...)
+	v.warnIfDeleted(item.Deleted)
 	for i, row := range profile.Rows[:min(len(profile.Rows), mostSuggested)] {
 		if asField[row.Kind] != "" {
 			form.Inputs[1].Options = append(form.Inputs[1].Options, ui.Option{Value: fieldOf(&profile.Rows[i])})
 		}
 	}
-	v.Crumbs = []ui.Link{{Text: "Catalog", Href: v.href("/catalog")}, {Text: string(item.Name), Href: v.href(itemPath(item.ID))}}
+	v.Crumbs = []ui.Link{{Text: "Catalog", Href: v.href("/catalog")}, v.link(answer.Ref{ID: item.ID, Kind: item.Kind, Name: item.Name})}
 	return nil
+}
+
+// restoreSubject undoes nameSubject while the name is left as it was shown, since several items can share it.
+func (v *visit) restoreSubject() {
+	if v.query.Has("item_id") && v.query.Get("item") == v.query.Get("item_text") {
+		v.query.Set("item", v.query.Get("item_id"))
+	}
+	v.query = amended(v.query, "item_id", "", "item_text", "")
+}
+
+func (v *visit) warnIfDeleted(deleted answer.Time) {
+	if !deleted.IsZero() {
+		before := time.Time(deleted).UTC().Add(-time.Second).Format(time.RFC3339)
+		v.Add(ui.Banner{Tone: ui.Warning, Label: "Deleted", Text: "The scan of " + ui.Day(deleted).Text + " no longer had this item, so its links are gone too.",
+			Buttons: []ui.Link{{Text: "See it as it last was", Href: v.here("as_of", before)}}})
+	}
 }
 
 // suggestSubjects gives a page with no subject yet some certified models to start from.

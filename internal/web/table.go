@@ -72,7 +72,6 @@ func where[S, R any](a answer.Answer[S, R], keep func(*R) bool) answer.Answer[S,
 }
 
 func (t table[R]) draw(v *visit, rows []R, export answer.Reply) ui.Table {
-	v.exports[t.id] = export
 	t.columns = slices.DeleteFunc(slices.Clone(t.columns), func(c column[R]) bool {
 		return c.optional && !slices.ContainsFunc(rows, func(row R) bool { return !c.cell(&row).Blank() })
 	})
@@ -94,7 +93,9 @@ func (t table[R]) draw(v *visit, rows []R, export answer.Reply) ui.Table {
 	if number < pages {
 		drawn.Next = v.here(t.id+".page", strconv.Itoa(number+1)) + "#" + t.id
 	}
-	for _, i := range t.order(v, rows)[start:end] {
+	order := t.order(v, rows)
+	v.exports[t.id] = reordered{export, order}
+	for _, i := range order[start:end] {
 		row := ui.Row{Amber: t.amber != nil && t.amber(&rows[i])}
 		if t.detail != nil {
 			row.Detail = t.detail(&rows[i])

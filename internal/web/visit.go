@@ -54,13 +54,30 @@ func (v *visit) serve() {
 }
 
 func (v *visit) build() (err error) {
+	v.restoreSubject()
 	if date := v.query.Get("as_of"); date != "" {
 		if v.asOf, err = text.ParseDeadline(date); err != nil {
 			v.query.Del("as_of")
 			return answer.Refuse("as_of: %w", err)
 		}
 	}
+	if v.route.scanned {
+		return v.ifScanned(func() error { return v.route.show(v) })
+	}
 	return v.route.show(v)
+}
+
+// ifScanned shows something, or else says that there is no scan to show it from.
+func (v *visit) ifScanned(show func() error) error {
+	scope, err := v.site.app.Scope(v.r.Context(), v.asOf)
+	switch {
+	case err != nil:
+		return err
+	case scope.View.Snapshot > 0:
+		return show()
+	}
+	v.Add(ui.NewCard("", v.nothingStored()))
+	return nil
 }
 
 func (v *visit) write(block ui.Block) {

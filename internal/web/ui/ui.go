@@ -24,7 +24,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		err := t.ExecuteTemplate(&out, b.template(), b)
 		return template.HTML(out.String()), err
 	}
-	funcs := template.FuncMap{"draw": draw, "icon": iconPath, "number": answer.Number, "count": answer.Count, "asset": assetPath}
+	funcs := template.FuncMap{"draw": draw, "icon": iconPath, "number": answer.Number, "asset": assetPath}
 	return template.Must(t.Funcs(funcs).ParseFS(templateFiles, "templates/*.html"))
 })
 

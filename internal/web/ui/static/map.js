@@ -10,7 +10,15 @@ document.addEventListener("DOMContentLoaded", () => {
   const size = { width: svg.width.baseVal.value, height: svg.height.baseVal.value };
   const view = { x: 0, y: 0, scale: 1 };
 
-  const show = () => world.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+  const beyond = document.querySelector(".beyond");
+  const show = () => {
+    world.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+    const frame = svg.getBoundingClientRect();
+    const outside = cards.map((card) => card.getBoundingClientRect())
+      .filter((box) => box.right < frame.left + 40 || box.left > frame.right - 40 || box.bottom < frame.top + 20 || box.top > frame.bottom - 20).length;
+    beyond.hidden = outside === 0;
+    beyond.textContent = `${outside} more out of view`;
+  };
   const pan = (dx, dy) => { view.x += dx; view.y += dy; show(); };
   const zoom = (factor, x = svg.clientWidth / 2, y = svg.clientHeight / 2) => {
     const scale = Math.min(2.5, Math.max(0.05, view.scale * factor));
