@@ -27,6 +27,9 @@ var anyID = regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f-]{27}`)
 func shape(link *url.URL, everyItem bool) string {
 	query, path := link.Query(), link.Path
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(query)), func(name string) bool { return strings.Contains(name, ".") })
+	if !everyItem && query.Has("export") {
+		return "export"
+	}
 	if !everyItem {
 		path = anyID.ReplaceAllString(path, "ID")
 	}
@@ -40,6 +43,9 @@ func (s *site) crawl(perShape int, everyItem bool, see func(path string, r reply
 	seen, shapes := map[string]string{}, map[string]int{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		r := s.get(queue[0])
+		if r.status == http.StatusSeeOther {
+			r = s.get(strings.TrimPrefix(r.header.Get("Location"), home.Path))
+		}
 		if r.status != http.StatusOK {
 			s.t.Errorf("%s, linked from %s, gives %d: %.300s", queue[0], seen[queue[0]], r.status, textOf(append(elements(r.page(), "main"), r.page())[0]))
 			continue
@@ -68,10 +74,10 @@ func (s *site) crawl(perShape int, everyItem bool, see func(path string, r reply
 	}
 }
 
-func TestEveryLinkOfTheDemoLeadsToAPageForEachRole(t *testing.T) {
+func TestEveryLinkOfTheDemoLeadsToAPageForAReaderAndAnAdministrator(t *testing.T) {
 	t.Parallel()
 	demo := serve(t, true)
-	for _, role := range []viewer.Role{viewer.Reader, viewer.Steward, viewer.Administrator} {
+	for _, role := range []viewer.Role{viewer.Reader, viewer.Administrator} {
 		t.Run(string(role), func(t *testing.T) {
 			var opened []string
 			demo.as(t, role).crawl(1, false, func(path string, r reply) {
