@@ -12,6 +12,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/impact"
 	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/trace/visuals"
@@ -51,6 +52,8 @@ type Dependant struct {
 	// People are told of the change, and Answering must acknowledge a High one.
 	People    []string `json:"people"`
 	Answering []string `json:"answering"`
+	// Outside marks a registered consumer, which is no item of the tenant.
+	Outside bool `json:"outside"`
 }
 
 func (d *Dependant) ref() answer.Ref { return answer.Ref{ID: d.ID, Kind: d.Kind, Name: d.Name} }
@@ -88,49 +91,16 @@ func analyse(ctx context.Context, s catalog.Scope, p *plan) (analysis, error) {
 		Frozen: s.Now, Observed: s.View.Observed, Risk: sum.Risk, Reasons: sum.RiskReasons, Readers: sum.Readers, Gaps: found.Gaps,
 		Unseen: sum.Unchecked > 0 || sum.Partial, Owner: approval.Person(string(sum.Item.Owner)), Groups: map[string]string{},
 	}
-	if doubts := append(doubtsOf(found), p.doubts()...); len(doubts) > 0 {
-		if a.Risk == impact.Low {
-			a.Risk, a.Reasons = impact.Medium, nil
-		}
-		a.Reasons = append(a.Reasons, "it could not be checked in full, since "+answer.List(doubts))
-	}
 	if age, limit := s.Now.Sub(a.Observed), s.Settings.Change.StaleHours; age > time.Duration(limit)*time.Hour {
 		a.Warning = fmt.Sprintf("The scan was over %s old (%s) when this was worked out, so newer dependants are missing.", answer.Count(limit, "hour"), moment(a.Observed))
 		a.Gaps = append(a.Gaps, answer.Gap{Kind: GapStaleScan, Reason: a.Warning})
 	}
-	return a, a.addDependants(ctx, s.View, found.Rows)
-}
-
-// doubtsOf says why more may be affected than an impact answer is sure of.
-func doubtsOf(found impact.Impact) (doubts []string) {
-	because := func(applies bool, doubt string) {
-		if applies {
-			doubts = append(doubts, doubt)
-		}
+	if err := a.addDependants(ctx, s.View, found.Rows); err != nil {
+		return a, err
 	}
-	hasGap := func(kind string) bool {
-		return slices.ContainsFunc(found.Gaps, func(g answer.Gap) bool { return g.Kind == kind })
-	}
-	unchecked := found.Summary.Unchecked + found.Summary.UncheckedElsewhere
-	because(unchecked > 0, answer.Count(unchecked, "item")+" could not be ruled out")
-	because(unchecked == 0 && slices.ContainsFunc(found.Rows, func(r impact.Row) bool { return r.Verdict != impact.Affected }), "the fields that some dependants use are not known")
-	because(found.Summary.Partial, "some workspaces have not been scanned")
-	because(hasGap(store.Limited), "no scan is known to be of the whole tenant")
-	because(hasGap(store.PersonalLeftOut), "personal workspaces are not collected")
-	because(hasGap("source_not_found"), "nothing is known to read that table")
-	because(hasGap("owner_unknown"), "some owners are not known")
-	because(hasGap(catalog.GapMissingItem), "an item is missing from the scan")
-	return doubts
-}
-
-func (p plan) doubts() (doubts []string) {
-	if p.Diff != nil && p.Diff.Unchecked > 0 {
-		doubts = append(doubts, "part of the diff could not be followed")
-	}
-	if p.Diff != nil && p.Diff.Others > 0 {
-		doubts = append(doubts, "the diff also changes "+answer.Count(p.Diff.Others, "other item")+", which this request does not cover")
-	}
-	return doubts
+	err = a.addConsumers(ctx, s, p.Subject.ID)
+	a.weighDoubts(found, p.Diff)
+	return a, err
 }
 
 func (a *analysis) addDependants(ctx context.Context, view *store.View, rows []impact.Row) error {
@@ -161,6 +131,31 @@ func (a *analysis) addDependants(ctx context.Context, view *store.View, rows []i
 		a.Dependants = append(a.Dependants, d)
 	}
 	return nil
+}
+
+// addConsumers adds the applications, flows and alerts that are registered on what the change reaches.
+func (a *analysis) addConsumers(ctx context.Context, s catalog.Scope, subject string) error {
+	consumers, err := s.OutsideConsumers(ctx)
+	ids := []string{subject}
+	for i := range a.Dependants {
+		ids = append(ids, a.Dependants[i].ID)
+	}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		for _, c := range consumers[id] {
+			if c.Type == estate.PublicLinkConsumer {
+				continue
+			}
+			owner := approval.People(c.Owner)
+			d := Dependant{Risk: impact.Low, Verdict: impact.Unknown, Reason: "registered as a consumer outside Power BI", People: owner, Answering: owner, Outside: true}
+			d.ID, d.Kind, d.Name, d.Owner = strings.ToLower(id+"/"+c.Type+"/"+c.Name), answer.Text(c.Type), answer.Text(c.Name), answer.Text(c.Owner)
+			if s.Settings.Risk.MediumOtherOwner && !slices.Contains(owner, a.Owner) {
+				d.Risk = impact.Medium
+				a.raise("a registered consumer with another owner")
+			}
+			a.Dependants = append(a.Dependants, d)
+		}
+	}
+	return err
 }
 
 // placeInWords leaves out a visual's internal names if it has a title to go by.
@@ -233,15 +228,26 @@ func (a *analysis) reach() string {
 	return words + answer.Count(len(byPerson(a.Dependants)), "person") + " to tell."
 }
 
-func (a *analysis) riskInWords() string {
-	return a.Risk.Title() + ": " + strings.Join(a.Reasons, "; ") + "."
+func riskInWords(risk impact.Level, reasons []string) string {
+	return risk.Title() + ": " + strings.Join(reasons, "; ") + "."
 }
 
-// newSince returns the dependants that an earlier analysis did not have.
-func (a *analysis) newSince(earlier *analysis) []Dependant {
-	known := map[string]bool{}
+// newSince returns the dependants that an earlier analysis did not have, and those that have
+// passed to someone new. Of the latter, People holds only the newcomers.
+func (a *analysis) newSince(earlier *analysis) (added, handedOn []Dependant) {
+	known := map[string]*Dependant{}
 	for i := range earlier.Dependants {
-		known[earlier.Dependants[i].ID] = true
+		known[earlier.Dependants[i].ID] = &earlier.Dependants[i]
 	}
-	return slices.DeleteFunc(slices.Clone(a.Dependants), func(d Dependant) bool { return known[d.ID] })
+	for _, d := range a.Dependants {
+		was := known[d.ID]
+		if was == nil {
+			added = append(added, d)
+			continue
+		}
+		if d.People = slices.DeleteFunc(slices.Clone(d.Answering), func(p string) bool { return slices.Contains(was.Answering, p) }); len(d.People) > 0 {
+			handedOn = append(handedOn, d)
+		}
+	}
+	return added, handedOn
 }

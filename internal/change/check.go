@@ -12,7 +12,9 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/drift"
 	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/history"
 	"github.com/headwater-bi/headwater/internal/read/jsondoc"
 	"github.com/headwater-bi/headwater/internal/store"
 	"github.com/headwater-bi/headwater/internal/tabular"
@@ -68,7 +70,9 @@ type checker struct {
 	workspaces catalog.Workspaces
 	scanned    map[string]time.Time
 	models     map[string]*versions
-	findings   []Finding
+	// changes are those to root since it was declared.
+	changes  []history.Row
+	findings []Finding
 }
 
 // verify runs the check once a collection has seen the change, and completes the request if all of it passes.
@@ -81,13 +85,16 @@ func (f *file) verify(ctx context.Context, d approval.Desk) error {
 	if err := c.gather(ctx); err != nil || c.root != nil && !c.seen(c.root) {
 		return err
 	}
-	for _, part := range []func(context.Context) error{c.checkRefreshes, c.checkReferences, c.checkPlan} {
+	for _, part := range []func(context.Context) error{c.findChanges, c.checkRefreshes, c.checkReferences, c.checkPlan} {
 		if err := part(ctx); err != nil {
 			return err
 		}
 	}
 	if f.analysis.Unseen {
 		c.add(cannotTell, checkReferences, nil, "some items could not be checked before the change, and so not after it")
+	}
+	if len(c.findings) > 0 && slices.ContainsFunc(f.analysis.Dependants, func(d Dependant) bool { return d.Outside }) {
+		c.add(noted, checkReferences, nil, "its consumers outside Power BI are for their owners to check")
 	}
 	slices.SortFunc(c.findings, func(a, b Finding) int {
 		return cmp.Or(slices.Index(worstFirst, a.Result)-slices.Index(worstFirst, b.Result), cmp.Compare(a.Check, b.Check),
@@ -106,12 +113,19 @@ func (c *checker) gather(ctx context.Context) (err error) {
 	if c.root, err = c.plan.root(ctx, c.now.View); err != nil {
 		return err
 	}
-	if c.root != nil {
-		graph, err := c.now.Downstream(ctx, c.root, false)
+	starts := map[string]*store.Item{c.Subject.ID: c.root}
+	if c.root == nil { // the models that read a table can lose more than was foreseen
+		if starts, err = c.now.View.ByID(ctx, ids); err != nil {
+			return err
+		}
+		maps.DeleteFunc(starts, func(_ string, item *store.Item) bool { return item.Kind != estate.Model })
+	}
+	for _, start := range starts {
+		graph, err := c.now.Downstream(ctx, start, false)
 		if err != nil {
 			return err
 		}
-		ids = append(append(ids, c.root.ID), graph.Order...)
+		ids = append(append(ids, start.ID), graph.Order...)
 	}
 	if c.items, c.workspaces, err = withWorkspaces(ctx, c.now.View, slices.Compact(slices.Sorted(slices.Values(ids)))); err != nil {
 		return err
@@ -144,20 +158,33 @@ func (c *checker) reached() []*store.Item {
 	return slices.DeleteFunc(items, func(item *store.Item) bool { return item == nil || !item.Live() })
 }
 
+// provesFrom is when a refresh must have begun to say anything of the change. That is later than the
+// recorded deployment if a collection after it still showed the item as it was.
+func (c *checker) provesFrom() time.Time {
+	from := c.Deployed
+	for i := range c.changes {
+		if row := &c.changes[i]; row.Severity != drift.Safe && time.Time(row.Earliest).After(from) {
+			from = time.Time(row.Earliest)
+		}
+	}
+	return from
+}
+
 func (c *checker) checkRefreshes(ctx context.Context) error {
 	refreshes, err := c.now.Refreshes(ctx)
 	if err != nil {
 		return err
 	}
+	from := c.provesFrom()
 	for _, item := range c.reached() {
 		last, listed := refreshes.ByID[item.ID]
-		switch since := listed && last.Started.After(c.Deployed); {
+		switch {
 		case item.Kind == estate.Dataflow || item.Kind == estate.Datamart:
 			c.add(cannotTell, checkRefresh, item, "the refreshes of a %s are not collected", item.Kind.Noun())
 		case item.Kind != estate.Model:
-		case since && last.Failed():
+		case listed && last.Started.After(c.Deployed) && last.Failed():
 			c.add(failed, checkRefresh, item, "its refresh of %s failed (%s)", moment(last.Started), cmp.Or(last.ErrorCode, "no error code"))
-		case since && strings.EqualFold(last.Status, "Completed"):
+		case listed && last.Started.After(from) && strings.EqualFold(last.Status, "Completed"):
 			c.add(passed, checkRefresh, item, "it has refreshed since the deployment")
 		default:
 			if err := c.notRefreshed(ctx, item); err != nil {
@@ -175,7 +202,7 @@ func (c *checker) notRefreshed(ctx context.Context, item *store.Item) error {
 	if model != nil && item.ID == c.Subject.ID && !slices.ContainsFunc(model.Tables, imports) {
 		c.add(passed, checkRefresh, item, "it is all DirectQuery, and has no data to refresh")
 	} else {
-		c.add(cannotTell, checkRefresh, item, "no finished refresh since the deployment has been collected")
+		c.add(cannotTell, checkRefresh, item, "no finished refresh since the change has been collected")
 	}
 	return err
 }

@@ -64,17 +64,21 @@ func (e edit) showsInScan() bool {
 	return slices.Contains([]fields.Kind{fields.Table, fields.Column, fields.Measure}, fields.Kind(e.Kind)) && (e.Verb != drift.Changed || e.Expression != "" || e.Retyped)
 }
 
-// happened lists what changed in the item itself since it was declared, oldest first.
-func (c *checker) happened(ctx context.Context) ([]history.Row, error) {
+// findChanges lists what changed in the item itself since it was declared, oldest first.
+func (c *checker) findChanges(ctx context.Context) error {
+	if c.root == nil {
+		return nil
+	}
 	p := history.ChangeParams{From: strconv.Itoa(c.Baseline.Snapshot)}
 	if workspace := c.workspaces[c.root.WorkspaceID]; workspace != nil && workspace.Live() {
 		p.Workspace = workspace.ID
 	}
 	found, err := history.Changes(ctx, c.now, p)
-	return slices.DeleteFunc(found.Rows, func(row history.Row) bool {
+	c.changes = slices.DeleteFunc(found.Rows, func(row history.Row) bool {
 		earlier := row.Snapshot == nil && !time.Time(row.Latest).After(c.Opened)
 		return row.ID != c.root.ID || row.Part == checkRefresh || !row.Direct || earlier
-	}), err
+	})
+	return err
 }
 
 func (c *checker) checkPlan(ctx context.Context) error {
@@ -86,10 +90,7 @@ func (c *checker) checkPlan(ctx context.Context) error {
 		}
 		return nil
 	}
-	rows, err := c.happened(ctx)
-	if err != nil {
-		return err
-	}
+	rows := c.changes
 	edits, err := c.plan.edits(ctx, c.before)
 	if err != nil {
 		return err

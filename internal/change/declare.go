@@ -108,11 +108,11 @@ func (f *file) steps() (steps []approval.Step) {
 		people, unowned := f.analysis.answering(f.Requester)
 		if len(people) > 0 {
 			steps = append(steps, approval.Step{Name: stepAcknowledge, Title: "Downstream owners acknowledge the change",
-				Kind: approval.AllOf, People: people, Actions: []string{"change acknowledge"}})
+				Kind: approval.AllOf, People: people, NotRequester: true, Actions: []string{"change acknowledge"}})
 		}
 		if unowned > 0 {
 			steps = append(steps, approval.Step{Name: stepUnowned, Title: "An administrator answers for " + answer.Count(unowned, "dependant") + " with no known owner",
-				Kind: approval.AnyOf, Role: string(viewer.Administrator), Actions: []string{"change acknowledge"}})
+				Kind: approval.AnyOf, Role: string(viewer.Administrator), NotRequester: true, Actions: []string{"change acknowledge"}})
 		}
 		steps = append(steps, own(stepMeeting, "Record a meeting with the owners", "change meeting"),
 			own(stepStaged, "Check a staged copy against one test report", "change staged"))
@@ -123,6 +123,13 @@ func (f *file) steps() (steps []approval.Step) {
 	return append(steps, deploy, check)
 }
 
+const deployedEarly = "It was deployed before the acknowledgements, the meeting and the staged check had all been recorded."
+
+func (f *file) early() bool {
+	staged := f.Step(stepStaged)
+	return staged != nil && !f.Deployed.IsZero() && f.Deployed.Before(staged.Passed)
+}
+
 func (f *file) facts() []approval.Fact {
 	facts := []approval.Fact{{Label: "Plan", Value: f.plan.Words}, {Label: "Planned for", Value: f.When.Format(time.DateOnly)}}
 	add := func(applies bool, label, value string) {
@@ -130,10 +137,11 @@ func (f *file) facts() []approval.Fact {
 			facts = append(facts, approval.Fact{Label: label, Value: value})
 		}
 	}
-	add(true, "Risk", f.analysis.riskInWords())
+	add(true, "Risk", riskInWords(f.Risk, f.analysis.Reasons))
 	add(true, "Impact", f.analysis.reach())
 	add(f.analysis.Warning != "", "Warning", f.analysis.Warning)
 	add(!f.Deployed.IsZero(), "Deployed", moment(f.Deployed))
+	add(f.early(), "Out of order", deployedEarly)
 	add(f.ClosedBy != "", "Closed by hand", catalog.Sentence("the check had not passed (%s), and %s closed the request", outcomeWords[f.Outcome], f.ClosedBy))
 	return facts
 }

@@ -116,8 +116,7 @@ func (v *versions) findLost() {
 
 func (c *checker) checkReferences(ctx context.Context) error {
 	if c.root != nil && !c.root.Live() {
-		c.checkDeleted()
-		return nil
+		return c.checkDeleted(ctx)
 	}
 	for _, item := range c.reached() {
 		var err error
@@ -137,27 +136,26 @@ func (c *checker) checkReferences(ctx context.Context) error {
 // users lists the live items that read one directly.
 func (c *checker) users(of *store.Item) (users []*store.Item) {
 	for _, id := range slices.Sorted(maps.Keys(c.items)) {
-		if item := c.items[id]; item.Live() && slices.ContainsFunc(item.Links, func(l estate.Link) bool { return l.Target == of.ID }) {
+		if item := c.items[id]; item.Live() && linksTo(item, of) {
 			users = append(users, item)
 		}
 	}
 	return users
 }
 
-func (c *checker) checkDeleted() {
+func (c *checker) checkDeleted(ctx context.Context) error {
 	users := c.users(c.root)
 	for _, item := range users {
 		c.add(failed, checkReferences, item, "it still reads the item that was deleted")
 	}
-	// A connection by name is no link to an id.
-	for _, item := range c.reached() {
-		if item.Addressed() && !slices.Contains(users, item) {
-			c.add(cannotTell, checkReferences, item, "it connects by name, perhaps to the item that was deleted")
-		}
-	}
 	if len(users) == 0 {
 		c.add(passed, checkReferences, c.root, "it is deleted, and nothing links to it")
 	}
+	earlier, err := c.before.View.ByID(ctx, []string{c.root.ID})
+	if err != nil {
+		return err
+	}
+	return c.doubtByName(ctx, c.before, cmp.Or(earlier[c.root.ID], c.root), "it connected by name to the item that was deleted, and may still")
 }
 
 func (c *checker) checkModel(ctx context.Context, item *store.Item) error {
@@ -181,7 +179,28 @@ func (c *checker) checkModel(ctx context.Context, item *store.Item) error {
 	for _, report := range reports {
 		c.checkReport(report, definitions[report.ID], v)
 	}
+	if err := c.doubtByName(ctx, c.now, item, "it connects by name to a model that lost "+answer.Count(len(v.lost), "field")); err != nil {
+		return err
+	}
 	return c.checkChained(ctx, v)
+}
+
+// doubtByName is for what reaches an item through a connection string, as a paginated report does, and so has no link to its id.
+func (c *checker) doubtByName(ctx context.Context, s catalog.Scope, of *store.Item, doubt string) error {
+	graph, err := s.Downstream(ctx, of, false)
+	if err != nil {
+		return err
+	}
+	for _, step := range graph.Steps(of.ID) {
+		if item := c.items[step.To]; item != nil && item.Live() && !linksTo(graph.Items[step.To], of) {
+			c.add(cannotTell, checkReferences, item, "%s", doubt)
+		}
+	}
+	return nil
+}
+
+func linksTo(item, target *store.Item) bool {
+	return slices.ContainsFunc(item.Links, func(l estate.Link) bool { return l.Target == target.ID })
 }
 
 func (c *checker) checkInside(v *versions) {

@@ -16,11 +16,11 @@ func reviewOpen(ctx context.Context, d approval.Desk) error {
 	var known string
 	return d.EachOpen(ctx, Kind, func(r *approval.Request) (err error) {
 		if known == "" {
-			if known, err = knowledge(ctx, d.Scope); err != nil {
+			if known, err = d.View.Stamp(ctx); err != nil {
 				return err
 			}
 		}
-		name, stamp := "change/reviewed/"+r.ID(), fmt.Sprint(known, r.At(stepCheck))
+		name, stamp := "change/reviewed/"+r.ID(), jsondoc.Hash(fmt.Append(nil, known, d.Settings.Risk, r.At(stepCheck)))
 		if last, err := approval.Mark(ctx, d.View.Records(), name); err != nil || last == stamp {
 			return err
 		}
@@ -40,17 +40,7 @@ func reviewOpen(ctx context.Context, d approval.Desk) error {
 	})
 }
 
-// knowledge changes with each scan, list of refreshes or definition. The last two can arrive without a scan.
-func knowledge(ctx context.Context, s catalog.Scope) (string, error) {
-	spans, err := s.View.StreamSpans(ctx)
-	if err != nil {
-		return "", err
-	}
-	definitions, err := s.View.AllDefinitions(ctx)
-	return jsondoc.Hash(fmt.Append(nil, s.View.Snapshot, s.View.Observed.UnixMilli(), spans, len(definitions), s.Settings.Risk)), err
-}
-
-// reconsider reopens the request if a scope shows new dependants or a higher risk, and says why.
+// reconsider reopens the request if a scope shows new dependants, new owners or a higher risk, and says why.
 func (f *file) reconsider(ctx context.Context, d approval.Desk, s catalog.Scope) (reason string, err error) {
 	now, err := analyse(ctx, s, &f.plan)
 	if refused(err) {
@@ -58,10 +48,13 @@ func (f *file) reconsider(ctx context.Context, d approval.Desk, s catalog.Scope)
 	} else if err != nil {
 		return "", err
 	}
-	fresh := now.newSince(&f.analysis)
+	added, handedOn := now.newSince(&f.analysis)
 	var reasons []string
-	if len(fresh) > 0 {
-		reasons = append(reasons, "found "+answer.Count(len(fresh), "new dependant"))
+	if len(added) > 0 {
+		reasons = append(reasons, "found "+answer.Count(len(added), "new dependant"))
+	}
+	if len(handedOn) > 0 {
+		reasons = append(reasons, "found "+answer.Count(len(handedOn), "dependant")+" with a new owner")
 	}
 	switch rise := rank(now.Risk) - rank(f.Risk); {
 	case rise > 0:
@@ -73,10 +66,12 @@ func (f *file) reconsider(ctx context.Context, d approval.Desk, s catalog.Scope)
 		return "", nil
 	}
 	reason = answer.List(reasons)
-	return reason, d.Change(ctx, f.Request, func(tx *approval.Tx) error { return f.reopen(tx, now, fresh, catalog.Sentence("%s", reason)) })
+	return reason, d.Change(ctx, f.Request, func(tx *approval.Tx) error {
+		return f.reopen(tx, now, slices.Concat(added, handedOn), catalog.Sentence("%s", reason))
+	})
 }
 
-// sayGone tells the requester, once, that the impact can no longer be worked out.
+// sayGone says, once, that the impact can no longer be worked out. The owners hear too if the change was not yet cleared.
 func (f *file) sayGone(ctx context.Context, d approval.Desk) error {
 	return d.Change(ctx, f.Request, func(tx *approval.Tx) error {
 		if first, err := tx.Once("change/gone/" + f.ID()); err != nil || !first {
@@ -86,7 +81,12 @@ func (f *file) sayGone(ctx context.Context, d approval.Desk) error {
 		if err := tx.Record(f.Request, "not found", note); err != nil {
 			return err
 		}
-		return tx.Notify(approval.Notice{To: []string{f.Requester}, Request: f.Request, Title: f.ID() + " may have been deployed: " + f.Title, Lines: []string{note}})
+		n := approval.Notice{To: []string{f.Requester}, Request: f.Request, Title: f.ID() + " may have been deployed: " + f.Title, Lines: []string{note}}
+		if err := tx.Notify(n); err != nil || f.At(stepDeploy) {
+			return err
+		}
+		n.To, n.Lines = f.Watchers, []string{"It has not been cleared to go ahead, but the scan no longer shows what it changes. Please check your items."}
+		return tx.Notify(n)
 	})
 }
 

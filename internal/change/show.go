@@ -31,6 +31,8 @@ type Detail struct {
 
 	Acknowledgements []Acknowledgement `json:"acknowledgements"`
 	TestReport       *answer.Ref       `json:"test_report"`
+	// Early is set if a High change was deployed before the steps that it needs were done.
+	Early bool `json:"deployed_early"`
 	// Counts covers every finding, and Findings only those that the viewer may see.
 	Counts   answer.Text `json:"check_counts"`
 	Findings []Finding   `json:"findings"`
@@ -57,7 +59,7 @@ func (d Detail) Narrate() []string {
 	}
 	state := string(r.State)
 	if r.Step != "" {
-		state += fmt.Sprintf(", at the step %q, waiting on %s", r.Step, cmp.Or(answer.List(r.WaitingOn), "nobody"))
+		state += fmt.Sprintf(", at the step %q, waiting on %s", r.Step, d.awaited())
 	}
 	lines := []string{r.Request + ": " + r.Title, fmt.Sprintf("Requested by %s for %s. It is %s.", r.Requester, time.Time(r.When).Format(time.DateOnly), state), "Plan: " + string(d.Plan)}
 	add := func(applies bool, line string) {
@@ -66,7 +68,7 @@ func (d Detail) Narrate() []string {
 		}
 	}
 	add(len(d.Edits) > 0, "From the diff: "+few(d.Edits)+".")
-	add(true, "Risk: "+r.Risk.Title()+": "+strings.Join(d.RiskReasons, "; ")+".")
+	add(true, "Risk: "+riskInWords(r.Risk, d.RiskReasons))
 	add(true, "Frozen on "+moment(time.Time(d.Frozen))+". "+string(d.Impact))
 	add(d.Warning != "", "Warning: "+string(d.Warning))
 	for _, a := range d.Acknowledgements {
@@ -76,11 +78,28 @@ func (d Detail) Narrate() []string {
 		lines = append(lines, "Test report: "+d.TestReport.String())
 	}
 	add(!r.Deployed.IsZero(), "Deployed on "+moment(time.Time(r.Deployed))+". "+cmp.Or(string(d.Counts), "No collection has checked it."))
+	add(d.Early, "Warning: "+deployedEarly)
 	for _, found := range d.Findings {
 		add(found.Result != passed, "- "+found.String())
 	}
 	add(d.ClosedBy != "", "Closed by hand by "+string(d.ClosedBy)+", without the check having passed.")
 	return lines
+}
+
+func (d Detail) awaited() string {
+	names := slices.Clone(d.Request.WaitingOn)
+	for _, a := range d.Acknowledgements {
+		if at := slices.Index(names, a.Person); at >= 0 {
+			names[at] = a.Name
+		}
+	}
+	switch {
+	case d.Request.Step == stepCheck && d.Counts == "":
+		return "the next collection"
+	case d.Request.Step == stepUnowned && len(names) == 0:
+		return "an administrator"
+	}
+	return cmp.Or(answer.List(names), "nobody")
 }
 
 // ShowParams names a request.
@@ -107,7 +126,7 @@ func Show(ctx context.Context, s catalog.Scope, p ShowParams) (Shown, error) {
 	a := Shown{AsOf: answer.Time(an.Observed), Summary: Detail{
 		Request: new(rowOf(d, f.Request, f.record)), Frozen: answer.Time(an.Frozen.Truncate(time.Millisecond)), Plan: answer.Text(f.plan.Words), Edits: f.editsInWords(),
 		Impact: answer.Text(an.reach()), Dependants: new(len(an.Dependants)), RiskReasons: an.Reasons, Warning: answer.Text(an.Warning),
-		Acknowledgements: f.acknowledgements(), ClosedBy: answer.Text(f.ClosedBy),
+		Acknowledgements: f.acknowledgements(), ClosedBy: answer.Text(f.ClosedBy), Early: f.early(),
 	}}
 	a.Rows, a.Gaps = an.shownTo(d)
 	return a, f.showChecks(ctx, d, &a.Summary)

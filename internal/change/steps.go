@@ -51,10 +51,10 @@ func Acknowledge(ctx context.Context, d approval.Desk, p AcknowledgeParams) (app
 		step := stepAcknowledge
 		if f.At(stepUnowned) {
 			step = stepUnowned
-		} else if f.Step(step) == nil && f.State == approval.Open {
+		} else if !f.At(step) && f.State == approval.Open {
 			return answer.Refuse("%s waits for nobody's acknowledgement", f.ID())
 		}
-		return tx.Approve(f.Request, step, approval.Decision{Note: p.Note})
+		return tx.Approve(f.Request, step, approval.Decision{Outcome: "acknowledged", Note: p.Note})
 	})
 }
 
@@ -73,6 +73,8 @@ func Vouch(ctx context.Context, d approval.Desk, p VouchParams) (approval.Shown,
 		switch {
 		case !isAdministrator(d):
 			return answer.Refuse("only an administrator can acknowledge in another's place, and approvals.roles.administrator does not list %s", d.Actor.Person)
+		case d.Actor.Person == f.Requester:
+			return answer.Refuse("%s made %s, so another administrator must acknowledge in an owner's place", f.Requester, f.ID())
 		case !f.At(stepAcknowledge):
 			return answer.Refuse("%s waits for no owner's acknowledgement", f.ID())
 		}

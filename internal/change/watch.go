@@ -103,7 +103,10 @@ func (known declarations) undeclared(ctx context.Context, s catalog.Scope, rows 
 			continue
 		}
 		if f.plan.Diff == nil && f.plan.Target.Field == "" {
-			return nil, nil
+			if rows = slices.DeleteFunc(slices.Clone(rows), f.coincides); len(rows) == 0 {
+				return nil, nil
+			}
+			continue
 		}
 		before := s
 		before.View = s.View.AtLook(f.Baseline, f.Opened)
@@ -115,7 +118,7 @@ func (known declarations) undeclared(ctx context.Context, s catalog.Scope, rows 
 	}
 	foreseen := known.foreseenIn(id)
 	rest := slices.DeleteFunc(slices.Clone(rows), func(row history.Row) bool {
-		return known.deleted[id] && row.Part == partItem || slices.Contains(foreseen, string(row.Subject)) ||
+		return known.deleted[id] && row.Part == partItem && row.Change == drift.Removed || slices.Contains(foreseen, string(row.Subject)) ||
 			slices.ContainsFunc(edits, func(e edit) bool { return e.explains(&row) })
 	})
 	// What only follows from other changes is declared if they all are.
@@ -123,6 +126,15 @@ func (known declarations) undeclared(ctx context.Context, s catalog.Scope, rows 
 		return nil, nil
 	}
 	return rest, nil
+}
+
+// coincides reports whether a change can be the request's, going by time alone. Without this, a plan in
+// words would excuse whatever broke in its item for as long as the request stayed open.
+func (f *file) coincides(row history.Row) bool {
+	if f.Deployed.IsZero() {
+		return time.Time(row.Latest).After(f.When.Add(-2 * day)) // When is the end of a day, in any time zone
+	}
+	return !time.Time(row.Earliest).After(f.Deployed)
 }
 
 // foreseenIn lists the fields that requests further upstream said an item would lose.
@@ -157,11 +169,15 @@ func alertsOf(ctx context.Context, s catalog.Scope, rows []history.Row, subscrip
 	if err != nil {
 		return nil, err
 	}
+	spared, err := sparedBy(ctx, s, rows)
+	if err != nil {
+		return nil, err
+	}
 	byPerson := map[string]*alert{}
 	for _, sub := range subscriptions {
 		news := slices.DeleteFunc(slices.Clone(rows), sub.precededBy)
 		for _, id := range graph.Order {
-			if item := graph.Items[id]; len(news) > 0 && sub.covers(item, graph.Workspaces) {
+			if item := graph.Items[id]; len(news) > 0 && !spared[id] && sub.covers(item, graph.Workspaces) {
 				if byPerson[sub.Person] == nil {
 					byPerson[sub.Person] = &alert{person: sub.Person}
 				}
@@ -185,12 +201,25 @@ func (s Subscription) precededBy(row history.Row) bool {
 	return !time.Time(row.Latest).After(time.Time(s.Since)) || row.Snapshot != nil && *row.Snapshot <= s.snapshot
 }
 
+// isNews is false of a change that may be one already told, as when a definition shows what a scan did.
+func isNews(tx *approval.Tx, person string, row *history.Row) (bool, error) {
+	name := "change/alerted/" + jsondoc.Hash(fmt.Appendf(nil, "%q", []string{person, row.ID, row.What}))
+	mark, err := approval.Mark(tx.Context(), tx, name)
+	if err != nil {
+		return false, err
+	}
+	if told, err := time.Parse(time.RFC3339Nano, mark); err == nil && (time.Time(row.Earliest).Before(told) || time.Time(row.Latest).Equal(told)) {
+		return false, nil
+	}
+	return true, tx.SetMark(name, time.Time(row.Latest).Format(time.RFC3339Nano))
+}
+
 func sendAlerts(tx *approval.Tx, alerts []alert) error {
 	for _, a := range alerts {
 		var changes []string
 		for i := range a.rows {
 			row := &a.rows[i]
-			first, err := tx.Once("change/alerted/" + jsondoc.Hash(fmt.Appendf(nil, "%q", []string{a.person, row.ID, row.What, row.Latest.String()})))
+			first, err := isNews(tx, a.person, row)
 			if err != nil {
 				return err
 			}

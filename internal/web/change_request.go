@@ -45,7 +45,7 @@ func (v *visit) standInActions(r approval.Detail) []string {
 	own := map[answer.Text]string{"meeting": "change meeting", "staged": "change staged", "deploy": "change deployed", "check": "change close"}[r.Step]
 	switch {
 	case !v.viewer.Role.Includes(viewer.Administrator):
-	case r.Step == "acknowledge":
+	case r.Step == "acknowledge" && string(r.Requester) != approval.Person(v.viewer.Person):
 		return []string{"change vouch"}
 	case own != "" && len(r.Actions) == 0:
 		return []string{own}
@@ -101,7 +101,12 @@ func (v *visit) frozenImpact(a change.Shown) ui.Table {
 	return tabulate(v, a, table[row]{
 		id: "impact", title: title, short: true, note: "As worked out on " + ui.Moment(a.Summary.Frozen).Text + ".",
 		columns: []column[row]{
-			textColumn("Item", func(r *row) ui.Cell { return v.itemCell(r.Entry) }),
+			textColumn("Item", func(r *row) ui.Cell {
+				if r.Outside {
+					return ui.Text(r.Name).Noted(ui.Title(string(r.Kind)) + ", outside Power BI")
+				}
+				return v.itemCell(r.Entry)
+			}),
 			rankedColumn("Effect", func(r *row) ui.Cell { return effects.pill(string(r.Effect)).Noted(string(r.Reason)) }).ifAny(),
 			rankedColumn("Visuals", func(r *row) ui.Cell { return linesCell(r.Places, "place") }).ifAny(),
 			textColumn("Owner", func(r *row) ui.Cell { return ui.Text(cmp.Or(string(r.Owner), fewWords(r.Answering).Text)) }).ifAny(),

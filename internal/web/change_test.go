@@ -2,11 +2,14 @@ package web_test
 
 import (
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/headwater-bi/headwater/internal/app"
+	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/notify/notifytest"
 	"github.com/headwater-bi/headwater/internal/viewer"
 	"github.com/headwater-bi/headwater/internal/web/browsertest"
@@ -102,6 +105,29 @@ func TestAChangeInABrowser(t *testing.T) {
 	b.Expect("#check", "Quarter Pack")
 	if seen := browsertest.Value[string](b, "document.documentElement.outerHTML") + mailed(); strings.Contains(strings.ToLower(seen), "canary") {
 		t.Errorf("a reader was shown another's item:\n%s", seen)
+	}
+}
+
+func TestAMemberAcknowledgesForAGroupButNotTheirOwnRequest(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	s.importScan(strings.NewReplacer(`, "createdBy": "cyd@example.com"`, "",
+		`"Canary Shops",`, `"Shops", "users": [{"identifier": "group-7", "principalType": "Group", "groupUserAccessRight": "Admin"}],`).Replace(changeScan), time.Now())
+	requester, member := changeRequester, viewer.Viewer{Person: "dan@example.com", Role: viewer.Reader, Principals: []string{"group-7"}}
+	requester.Principals = member.Principals
+	reply, err := s.app.Do(t.Context(), requester, app.Call{Name: "change declare", Values: url.Values{"item": {"ledger"}, "plan": {"Rebuild"}, "when": {"2099-01-01"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	acknowledge := app.Call{Name: "change acknowledge", Values: url.Values{"request": {"R-1"}, app.InputVersion: {strconv.Itoa(reply.(approval.Shown).Summary.Version)}}}
+	if _, err := s.app.Do(t.Context(), requester, acknowledge); err == nil {
+		t.Error("the requester acknowledged for their group")
+	}
+	if reply, err = s.app.Do(t.Context(), member, acknowledge); err != nil {
+		t.Fatal(err)
+	}
+	if waiting := reply.(approval.Shown).Summary.WaitingOn; !slices.Equal(waiting, []string{changeOwner.Person}) {
+		t.Errorf("it waits on %v", waiting)
 	}
 }
 
