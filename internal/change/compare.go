@@ -75,7 +75,7 @@ func (c *checker) findChanges(ctx context.Context) error {
 	}
 	found, err := history.Changes(ctx, c.now, p)
 	c.changes = slices.DeleteFunc(found.Rows, func(row history.Row) bool {
-		earlier := row.Snapshot == nil && !time.Time(row.Latest).After(c.Opened)
+		earlier := row.Snapshot == nil && !time.Time(row.Latest).After(c.Opened) && !time.Time(row.Latest).After(c.Deployed)
 		return row.ID != c.root.ID || row.Part == checkRefresh || !row.Direct || earlier
 	})
 	return err
