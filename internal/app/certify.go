@@ -6,6 +6,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/certify"
+	"github.com/headwater-bi/headwater/internal/certify/health"
 	"github.com/headwater-bi/headwater/internal/viewer"
 )
 
@@ -68,6 +69,7 @@ func certifyActions() []Action {
 		}, certify.Revoke),
 		action(Action{
 			Name: "certify adopt", Role: viewer.Certifier, Brief: "Open a review of each badge that has no certificate",
+			Help:    "Whoever adopts is the requester of each review, and so cannot sign it.",
 			Example: "headwater certify adopt --by bo@example.com --domain Finance --dry-run",
 		}, certify.Adopt),
 	}
@@ -76,7 +78,7 @@ func certifyActions() []Action {
 func (a *App) certifyWorkflows() []approval.Workflow {
 	w := certify.Workflow()
 	w.Review = func(ctx context.Context, d approval.Desk) error {
-		return errors.Join(certify.Review(ctx, d), a.reviewHealth(ctx, d))
+		return errors.Join(certify.Review(ctx, d), health.MailMonthly(ctx, d))
 	}
 	w.Active = func(_ context.Context, d approval.Desk) (bool, error) { return d.Settings.Certify.HasCouncil(), nil }
 	return []approval.Workflow{w}

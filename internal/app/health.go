@@ -1,9 +1,6 @@
 package app
 
 import (
-	"context"
-
-	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/certify/health"
 	"github.com/headwater-bi/headwater/internal/viewer"
 )
@@ -63,8 +60,4 @@ func healthActions() []Action {
 		Name: "certify mail", Role: viewer.Certifier, Unsigned: true, Brief: "Send the health list and indicators to each council now",
 		Help: "Each member gets the findings of their own domains. The monthly report is still sent.",
 	}, health.MailNow)}
-}
-
-func (a *App) reviewHealth(ctx context.Context, d approval.Desk) error {
-	return health.MailMonthly(ctx, d)
 }

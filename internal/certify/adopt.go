@@ -67,7 +67,7 @@ func Adopt(ctx context.Context, d approval.Desk, p AdoptParams) (Adopted, error)
 			continue
 		}
 		row := Adoption{Entry: d.Entry(item, st.workspaces), Domain: answer.Text(st.domain.Name)}
-		if err = st.whyNot(d.Scope); err == nil && !p.DryRun {
+		if err = st.whyNot(d.Scope, d.Actor.Person); err == nil && !p.DryRun {
 			row.Request, err = c.adopt(ctx, d, st)
 		}
 		if _, refused := errors.AsType[*answer.Refusal](err); refused {
@@ -83,17 +83,9 @@ func Adopt(ctx context.Context, d approval.Desk, p AdoptParams) (Adopted, error)
 	return a, nil
 }
 
-// adopt opens the request as Headwater, so that whoever adopts every badge can still review them.
+// adopt makes the adopter the requester, or adopting would be a way to approve one's own request.
 func (c *clerk) adopt(ctx context.Context, d approval.Desk, st standing) (answer.Text, error) {
-	r, err := c.open(ctx, d.AsHeadwater(), st, "It has a badge that no certificate backs.", func(tx *approval.Tx, r *approval.Request, f *dossier) error {
-		own := tx.Desk
-		defer func() { tx.Desk = own }()
-		if tx.Desk = d; f.status() == "" {
-			return tx.Record(r, "adopted", "")
-		}
-		return errors.Join(tx.Record(r, "adopted", ""), tx.Notify(approval.Notice{To: st.concerned(r), Request: r,
-			Title: r.ID() + " reviews the badge of " + st.item.Label(), Lines: []string{"These checks hold it up. " + f.status()}}))
-	})
+	r, err := c.open(ctx, d, st, "Adopted: it has a badge that no certificate backs.", true)
 	if err != nil {
 		return "", err
 	}
@@ -116,7 +108,7 @@ func unreviewedBadges(ctx context.Context, d approval.Desk) (badges []*store.Ite
 	if err != nil {
 		return nil, err
 	}
-	open, err := openRequests(ctx, d.Scope)
+	open, err := OpenRequests(ctx, d.Scope)
 	if err != nil {
 		return nil, err
 	}
@@ -132,8 +124,8 @@ func unreviewedBadges(ctx context.Context, d approval.Desk) (badges []*store.Ite
 	return badges, nil
 }
 
-// openRequests gives the open requests by item, whoever may see them. The past has none, since only their present state is kept.
-func openRequests(ctx context.Context, s catalog.Scope) (map[string]*approval.Request, error) {
+// OpenRequests gives the open requests by item, whoever may see them. The past has none, since only their present state is kept.
+func OpenRequests(ctx context.Context, s catalog.Scope) (map[string]*approval.Request, error) {
 	byItem := map[string]*approval.Request{}
 	if !s.View.Deadline.IsZero() {
 		return byItem, nil

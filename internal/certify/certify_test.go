@@ -34,6 +34,11 @@ func TestOnlyAChangeOfMeaningEndsACertificate(t *testing.T) {
 		"description": {[]string{"Posted sales.", "Sales."}, false, false},
 		"gateway":     {[]string{`"datasourceInstanceId": "erp"`, `"datasourceInstanceId": "new"`, `"datasourceId": "erp"`, `"datasourceId": "new"`}, false, false},
 		"no schema":   {[]string{`"tables"`, `"other"`, `"roles"`, `"others"`}, false, true},
+		"outdated":    {[]string{`"id": "ledger",`, `"id": "ledger", "schemaMayNotBeUpToDate": true,`}, false, true},
+		"column":      {[]string{`{"name": "Spend", "dataType": "Double"`, `{"name": "Spend", "dataType": "Double", "columnType": "Calculated", "expression": "1"`}, true, false},
+		"dataflow":    {readsFlow, true, false},
+		"takeover":    {[]string{"olga@", "otto@"}, true, false},
+		"no owner":    {[]string{`"configuredBy": "olga@example.com",`, ""}, true, false},
 		"no lineage":  {[]string{`"datasourceUsages"`, `"other"`}, false, true},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,8 +11,7 @@ import (
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/estate"
-	"github.com/headwater-bi/headwater/internal/tabular"
-	"github.com/headwater-bi/headwater/internal/trace"
+	"github.com/headwater-bi/headwater/internal/store"
 )
 
 const day = 24 * time.Hour
@@ -98,8 +97,13 @@ func heldUpBy(checks []Check) (names []string) {
 	return names
 }
 
+// DescriptionLength counts a run of spaces as one character.
+func DescriptionLength(item *store.Item) int {
+	return utf8.RuneCountInString(strings.Join(strings.Fields(item.Description), " "))
+}
+
 func (in inspection) checkDescription() Check {
-	length, least := utf8.RuneCountInString(strings.Join(strings.Fields(in.Description), " ")), in.Settings.Certify.MinDescription
+	length, least := DescriptionLength(in.Item), in.Settings.Certify.MinDescription
 	if length < least {
 		return Fail.since("its description has %s, and needs %d", answer.Count(length, "character"), least)
 	}
@@ -169,60 +173,4 @@ func (in inspection) checkMeasures() Check {
 	default:
 		return Pass.since("described: %s", described)
 	}
-}
-
-func (in inspection) checkRefresh(ctx context.Context) (Check, error) {
-	model := in.subject
-	switch {
-	case in.model != nil:
-		model = in.model
-	case in.Kind == estate.Report && (!in.Paginated() || in.ScanLinks(estate.ReadsModel)):
-		return Unknown.since("its model is in no current scan"), nil
-	case in.Kind == estate.Report:
-		return NotApplicable.since("it queries its sources as it is read"), nil
-	case in.Kind != estate.Model:
-		return NotApplicable.since("the admin APIs give no refresh results for a %s", in.Kind.Noun()), nil
-	}
-	refreshes, flags, err := in.refreshFacts(ctx)
-	if err != nil {
-		return Check{}, err
-	}
-	last, refreshable := refreshes.ByID[model.ID], flags.ByID[model.ID].Refreshable
-	switch {
-	case last.Status != "":
-		return in.judgeRefresh(last, refreshes.Seen), nil
-	case refreshable != nil && !*refreshable, holdsNoData(model.tables):
-		return NotApplicable.since("the model is not one that is refreshed"), nil
-	case !refreshes.Collected():
-		return Unknown.since("refresh results have not been collected; run headwater collect"), nil
-	}
-	return Unknown.since("the service reports no recent refresh of the model; refresh it and collect again, or ask for a waiver"), nil
-}
-
-func holdsNoData(model *tabular.Model) bool {
-	live := func(t tabular.Table) bool {
-		return estate.SameName(t.StorageMode, "DirectQuery") || estate.SameName(t.StorageMode, "DirectLake")
-	}
-	return model != nil && slices.ContainsFunc(model.Tables, live) &&
-		!slices.ContainsFunc(model.Tables, func(t tabular.Table) bool { return !live(t) && trace.Loaded(&t) })
-}
-
-func (in inspection) judgeRefresh(last estate.Refresh, seen time.Time) Check {
-	days := in.Settings.Certify.RefreshDays
-	tooOld := func(then, now time.Time) bool { return days > 0 && now.Sub(then) > time.Duration(days)*day }
-	switch {
-	case tooOld(seen, Moment(in.Scope)):
-		return Unknown.since("refresh results were last collected on %s; run headwater collect", answer.Time(seen).Short())
-	case last.Failed():
-		return Fail.since("the model's last refresh failed")
-	case estate.SameName(last.Status, "Disabled"):
-		return Fail.since("the model's refresh is disabled")
-	case !estate.SameName(last.Status, "Completed"):
-		return Unknown.since("the model's last refresh has the status %q", last.Status)
-	case !last.Started.IsZero() && tooOld(last.Started, seen):
-		return Fail.since("the model was last refreshed on %s, more than %s before the results were collected", answer.Time(last.Started).Short(), answer.Count(days, "day"))
-	case last.Failures != nil && *last.Failures > in.Settings.Certify.MaxRefreshFailures:
-		return Fail.since("the model's refresh failed %s in seven days", answer.Count(*last.Failures, "time"))
-	}
-	return Pass.since("the model's last refresh completed")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/drift"
 	"github.com/headwater-bi/headwater/internal/estate"
@@ -18,8 +19,10 @@ import (
 type Content struct {
 	ID   string      `json:"id"`
 	Kind estate.Kind `json:"kind"`
-	// Meaning is drift's hash of a model.
+	// Meaning is drift's hash of a model, or of a report's model.
 	Meaning string `json:"meaning"`
+	// Owner is empty for a report, whose scan names only who made or edited it.
+	Owner string `json:"owner"`
 	// Schema, Definition and Queries are the hashes of a model's scan, a model's or report's files, and a dataflow's export.
 	Schema      string    `json:"schema"`
 	Definition  string    `json:"definition"`
@@ -27,8 +30,16 @@ type Content struct {
 	QueriesSeen time.Time `json:"queries_seen"`
 	Modified    time.Time `json:"modified"`
 	Inputs      []Input   `json:"inputs"`
-	// Model is a report's.
-	Model *Content `json:"model"`
+	// Blanks counts the expressions that Schema lacks, and Withheld says that it has none.
+	Blanks   int  `json:"blanks"`
+	Withheld bool `json:"withheld"`
+	// Doubt says why a model may have changed although its hashes have not.
+	Doubt string `json:"doubt"`
+	// Late marks content of which part was first seen after the review.
+	Late bool `json:"late"`
+	// Upstream are the models, dataflows and datamarts that feed it at any distance. Missing marks one in no current scan.
+	Upstream []Content `json:"upstream"`
+	Missing  bool      `json:"missing"`
 }
 
 // Input is something that the scan's lineage says an item reads.
@@ -65,6 +76,9 @@ func load(ctx context.Context, s catalog.Scope, item *store.Item) (*subject, err
 		return nil, err
 	}
 	sub.content.Inputs = inputsOf(links, targets)
+	if item.Kind != estate.Report {
+		sub.content.Owner = approval.Person(item.Owner)
+	}
 	switch item.Kind {
 	case estate.Model:
 		err = sub.loadModel(ctx, s)
@@ -110,6 +124,7 @@ func (sub *subject) loadModel(ctx context.Context, s catalog.Scope) error {
 	}
 	if schema != nil && len(schema.Tables) > 0 {
 		sub.tables, sub.content.Schema = schema, sub.Schema
+		sub.content.Blanks, sub.content.Withheld = blanks(schema), withheld(schema)
 		if sub.SchemaProblem != "" {
 			sub.doubt = "the service says that its scanned schema may be out of date"
 		}
@@ -121,7 +136,10 @@ func (sub *subject) loadModel(ctx context.Context, s catalog.Scope) error {
 			sub.doubt = "part of its definition could not be read"
 		}
 	}
-	sub.content.Meaning = drift.Meaning(sub.tables)
+	sub.content.Meaning, sub.content.Doubt = drift.Meaning(sub.tables), sub.doubt
+	if sub.tables != nil && withheld(sub.tables) {
+		sub.content.Doubt = "the scan lacks its expressions, so a new definition of a measure would not show"
+	}
 	return err
 }
 
@@ -136,7 +154,7 @@ func (sub *subject) loadReport(ctx context.Context, s catalog.Scope, targets map
 	for _, in := range sub.content.Inputs {
 		if model := targets[in.Key]; in.Kind == estate.ReadsModel && model != nil && model.Kind == estate.Model && model.Live() {
 			if sub.model, err = load(ctx, s, model); err == nil {
-				sub.content.Model = &sub.model.content
+				sub.content.Meaning = sub.model.content.Meaning
 			}
 			return err
 		}
@@ -155,38 +173,22 @@ func (sub *subject) loadDataflow(ctx context.Context, s catalog.Scope) error {
 	return err
 }
 
-// learn fills in what was not known at the review, so that later versions have something to be compared with.
-func (c *Content) learn(now Content) (learnt bool) {
-	if c.Schema == "" && now.Schema != "" {
-		c.Schema, learnt = now.Schema, true
-	}
-	if c.Definition == "" && now.Definition != "" {
-		c.Definition, learnt = now.Definition, true
-	}
-	if c.Queries == "" && now.Queries != "" {
-		c.Queries, c.QueriesSeen, learnt = now.Queries, now.QueriesSeen, true
-	}
-	known := slices.Clone(c.Inputs)
-	for _, in := range now.Inputs {
-		if len(keysOf(known, in.Kind)) == 0 {
-			c.Inputs, learnt = append(c.Inputs, in), true
+// blanks counts the expressions and queries that a scan left out.
+func blanks(schema *tabular.Model) (n int) {
+	for _, t := range schema.Tables {
+		if len(t.Sources) == 0 {
+			n++
+		}
+		for _, m := range t.Measures {
+			if m.Expression == "" {
+				n++
+			}
+		}
+		for _, c := range t.Columns {
+			if c.Calculated && c.Expression == "" {
+				n++
+			}
 		}
 	}
-	switch {
-	case now.Model == nil:
-	case c.Model == nil:
-		c.Model, learnt = now.Model, true
-	case c.Model.learn(*now.Model):
-		learnt = true
-	}
-	return learnt
-}
-
-func keysOf(inputs []Input, kind estate.LinkKind) (keys []string) {
-	for _, in := range inputs {
-		if in.Kind == kind {
-			keys = append(keys, in.Key)
-		}
-	}
-	return keys
+	return n
 }

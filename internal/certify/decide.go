@@ -3,6 +3,7 @@ package certify
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -168,42 +169,32 @@ func (x *decision) mayApprove(meant string) error {
 	switch {
 	case x.file.Snapshot > x.View.Snapshot:
 		return answer.Refuse("a scan has just arrived, so nothing was signed: %w", approval.ErrStale)
-	case r.At(StepTechnical) && isAny(x.Actor, r.Requester):
-		return answer.Refuse("nobody approves their own request, and %s has not passed its technical checks. %s", r.ID(), x.file.status())
 	case r.At(StepTechnical):
-		return answer.Refuse("%s has not passed its technical checks; fix or waive them first. %s", r.ID(), x.file.status())
+		return x.heldUp()
 	case r.State == approval.Open && meant != "" && !r.At(meant):
 		return answer.Refuse("%s is at the %s gate, not the %s gate", r.ID(), r.Current().Name, meant)
 	}
-	if err := x.MaySign(r); err != nil {
+	if err := x.maySign(); err != nil {
 		return err
 	}
 	return x.leavesSomeone()
 }
 
-// leavesSomeone refuses a signature after which the later gates could not each have a person of their own.
-func (x *decision) leavesSomeone() error {
-	var left [][]string
-	for _, name := range []string{StepBusiness, StepGovernance} {
-		step := x.r.Step(name)
-		if step == x.r.Current() || !step.Passed.IsZero() || step.Role != "" {
-			continue
-		}
-		able := slices.DeleteFunc(slices.Clone(step.People), func(p string) bool { return p == x.r.Requester || slices.Contains(step.Excluded, p) })
-		others := slices.DeleteFunc(slices.Clone(able), func(p string) bool { return p == x.Actor.Person })
-		if left = append(left, others); len(others) < len(able) && (len(others) == 0 || len(left) == 2 && len(approval.People(slices.Concat(left...)...)) == 1) {
-			return answer.Refuse("%s is needed at the %s gate of %s, and nobody passes two gates; leave this one to someone else, such as an administrator for a waiver",
-				x.Actor.Person, name, x.r.ID())
-		}
+// heldUp also says if the actor could not sign anyway, so that they do not put the checks right in vain.
+func (x *decision) heldUp() error {
+	held := fmt.Sprintf("%s has not passed its technical checks (%s); put them right, or have them waived with headwater certify waive. %s",
+		x.r.ID(), strings.Join(heldUpBy(x.file.Checks), ", "), x.file.status())
+	if err := x.maySign(); err != nil {
+		return answer.Refuse("%w.\nAlso, %s", err, held)
 	}
-	return nil
+	return answer.Refuse("%s", held)
 }
 
 // Reject closes a request at any gate.
 func Reject(ctx context.Context, d approval.Desk, p RejectParams) (approval.Shown, error) {
 	x, err := begin(ctx, d, p.Item)
 	if err == nil {
-		err = d.MaySign(x.r)
+		err = x.maySign()
 	}
 	if err != nil {
 		return approval.Shown{}, err
@@ -227,11 +218,12 @@ func Waive(ctx context.Context, d approval.Desk, p WaiveParams) (approval.Shown,
 	for _, name := range names {
 		f.Waivers = append(f.Waivers, waiver{name, d.Actor.Person, p.Reason})
 	}
+	f.Signed = append(f.Signed, signature{StepTechnical, d.Actor.Person})
 	f.applyWaivers()
 	return x.outcome(ctx, d.Change(ctx, r, func(tx *approval.Tx) error {
 		r.Step(StepTechnical).Status = f.status()
 		for _, name := range []string{StepBusiness, StepGovernance} {
-			r.Step(name).Excluded = append(r.Step(name).Excluded, d.Actor.Person)
+			r.Step(name).Excluded = approval.People(append(r.Step(name).Excluded, d.Actor.Person)...)
 		}
 		if err := f.saveIn(r); err != nil {
 			return err
@@ -247,7 +239,7 @@ func (x *decision) mayWaive(checks []string) error {
 	if x.r.State == approval.Open && !x.r.At(StepTechnical) {
 		return answer.Refuse("%s has passed its technical checks, and the other gates cannot be waived", x.r.ID())
 	}
-	if err := x.MaySign(x.r); err != nil {
+	if err := x.maySign(); err != nil {
 		return err
 	}
 	held := heldUpBy(x.file.Checks)

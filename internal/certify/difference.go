@@ -27,7 +27,7 @@ type Difference struct {
 // comparison is how two contents differ, and what could not be compared.
 type comparison struct {
 	catalog.Scope
-	// of starts each phrase about a report's model, which is not named since it may be hidden from the reader.
+	// of starts each phrase about an item upstream, which is not named since it may be hidden from the reader.
 	of          string
 	differences []Difference
 	doubts      []string
@@ -35,7 +35,34 @@ type comparison struct {
 
 func compare(ctx context.Context, s catalog.Scope, before, after Content) (*comparison, error) {
 	c := &comparison{Scope: s}
-	return c, c.contents(ctx, before, after)
+	if before.Owner != "" && before.Owner != after.Owner {
+		c.differences = append(c.differences, Difference{What: "its owner has gone or been replaced", Before: answer.Text(before.Owner), After: answer.Text(after.Owner)})
+	}
+	if err := c.contents(ctx, before, after); err != nil {
+		return nil, err
+	}
+	return c, c.upstream(ctx, before, after)
+}
+
+// upstream compares what fed the item then with the same items now.
+func (c *comparison) upstream(ctx context.Context, before, after Content) error {
+	rewired := len(c.differences) > 0
+	for _, was := range before.Upstream {
+		c.of = "in a " + was.Kind.Noun() + " upstream, "
+		if before.Kind == estate.Report && slices.Contains(before.Inputs, Input{estate.ReadsModel, was.ID}) {
+			c.of = "in its model, "
+		}
+		switch is := after.supplier(was.ID); {
+		case is == nil && rewired:
+		case is == nil || is.Missing:
+			c.doubt("nothing is shown by the current scan")
+		case !was.Missing:
+			if err := c.contents(ctx, was, *is); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (c *comparison) doubt(reason string) {
@@ -46,6 +73,12 @@ func (c *comparison) doubt(reason string) {
 
 func (c *comparison) contents(ctx context.Context, before, after Content) (err error) {
 	c.inputs(before.Inputs, after.Inputs)
+	if before.Late {
+		c.doubt("part of its definition was first seen after it was reviewed")
+	}
+	if after.Doubt != "" {
+		c.doubt(after.Doubt)
+	}
 	switch before.Kind {
 	case estate.Model:
 		return c.models(ctx, before, after)
@@ -73,7 +106,8 @@ func (c *comparison) inputs(before, after []Input) {
 		switch was, is := keysOf(before, kind), keysOf(after, kind); {
 		case len(is) == 0:
 			lost = append(lost, was...)
-		case len(was) == 0:
+		// With any input known, the scan had lineage, and would have shown this one.
+		case len(was) == 0 && (len(before) == 0 || kind == estate.ReadsSource || kind == estate.Relation):
 			gained = append(gained, is...)
 		case !slices.Equal(was, is):
 			c.inputsChanged(was, is)
@@ -148,7 +182,7 @@ func (c *comparison) versions(ctx context.Context, before, after version) error 
 		}
 		sides[i] = side
 	}
-	// What is added has not been reviewed. But a definition holds parts that a scan leaves out.
+	// A definition holds parts that a scan leaves out, which are not additions.
 	c.take(drift.Compare(sides[0], sides[1]), before.defined == after.defined)
 	return nil
 }
@@ -167,14 +201,6 @@ func (c *comparison) reports(ctx context.Context, before, after Content) error {
 			return err
 		}
 		c.take(drift.Compare(was, is), true)
-	}
-	switch {
-	case before.Model == nil:
-	case after.Model == nil:
-		c.doubt("its model is in no current scan")
-	case before.Model.ID == after.Model.ID:
-		c.of = "in its model, "
-		return c.contents(ctx, *before.Model, *after.Model)
 	}
 	return nil
 }
@@ -219,12 +245,22 @@ func (c *comparison) dataflows(ctx context.Context, before, after Content) (err 
 	return nil
 }
 
+// take counts an addition to the item itself, which nobody has reviewed. Upstream, it counts only if it alters what was there.
 func (c *comparison) take(result drift.Result, additionsCount bool) {
+	var direct, following []Difference
 	for _, change := range result.Changes {
-		if change.Direct && (change.Severity != drift.Safe || change.Change == drift.Added && additionsCount) {
-			c.differences = append(c.differences, c.difference(change))
+		switch {
+		case change.Severity == drift.Safe && (change.Change != drift.Added || !additionsCount || c.of != ""):
+		case change.Direct:
+			direct = append(direct, c.difference(change))
+		default:
+			following = append(following, c.difference(change))
 		}
 	}
+	if direct == nil {
+		direct = following
+	}
+	c.differences = append(c.differences, direct...)
 	for _, unchecked := range result.NotCompared {
 		if unchecked.Blind {
 			c.doubt(strings.ToLower(unchecked.Reason[:1]) + strings.TrimSuffix(unchecked.Reason[1:], "."))

@@ -44,6 +44,13 @@ type dossier struct {
 	// Owners only grows, so that leaving the group does not let someone approve.
 	Owners []string `json:"owners"`
 	Doubts []string `json:"doubts"`
+	// Signed outlasts each round, so that nobody passes two gates by way of a reopening.
+	Signed []signature `json:"signed"`
+}
+
+type signature struct {
+	Step   string `json:"step"`
+	Person string `json:"person"`
 }
 
 type waiver struct {
@@ -73,7 +80,7 @@ func (f *dossier) status() string {
 	var lines []string
 	for _, c := range f.Checks {
 		if c.holdsUp() {
-			lines = append(lines, c.Check+": "+c.Detail)
+			lines = append(lines, c.Detail)
 		}
 	}
 	return strings.Join(lines, " ")
@@ -84,6 +91,7 @@ type clerk struct {
 	catalog.Scope
 	refreshes *catalog.FactsByID[estate.Refresh]
 	flags     catalog.FactsByID[estate.ModelFlag]
+	suppliers map[string]Content
 }
 
 func (c *clerk) refreshFacts(ctx context.Context) (refreshes catalog.FactsByID[estate.Refresh], _ catalog.FactsByID[estate.ModelFlag], err error) {
@@ -136,28 +144,28 @@ func (st standing) owners() []string {
 
 // steps are the gates as the settings have them now. Without a domain, they fall to the site's roles.
 func (st standing) steps(settings config.Settings, f *dossier) []approval.Step {
-	excluded := slices.Clone(f.Owners)
-	for _, w := range f.Waivers { // a waiver outlives the round that it was signed in
-		excluded = append(excluded, w.Person)
-	}
 	gate := func(name, title string, people []string, role viewer.Role, action string) approval.Step {
 		step := approval.Step{Name: name, Title: title, Kind: approval.AnyOf, People: approval.People(people...),
-			NotRequester: true, Separate: true, Excluded: approval.People(excluded...), Actions: []string{action, "certify reject"}}
+			NotRequester: true, Separate: true, Excluded: approval.People(slices.Concat(f.Owners, f.signedOtherThan(name))...), Actions: []string{action, "certify reject"}}
 		if len(people) == 0 {
 			step.Role = string(role)
 		}
 		return step
 	}
 	council := settings.Certify.CouncilOf(st.domain)
-	technical := gate(StepTechnical, "Technical checks", slices.Concat(st.domain.Stewards, council), "", "certify waive")
-	technical.Kind, technical.Role, technical.Excluded, technical.Status = approval.Automatic, string(viewer.Administrator), f.Owners, f.status()
+	reviewers, roles := slices.Concat(st.domain.Stewards, council), approval.Desk{Scope: catalog.Scope{Settings: settings}}
+	if st.domain.Name == "" {
+		reviewers = slices.Concat(reviewers, roles.Members(string(viewer.Steward)), roles.Members(string(viewer.Certifier)))
+	}
+	technical := gate(StepTechnical, "Technical checks", reviewers, "", "certify waive")
+	technical.Kind, technical.Role, technical.Status = approval.Automatic, string(viewer.Administrator), f.status()
 	return []approval.Step{
 		technical,
 		gate(StepBusiness, "Business check of three measures", st.domain.Stewards, viewer.Steward, "certify validate"),
 		gate(StepGovernance, "Governance review", council, viewer.Certifier, "certify confirm"),
 		{Name: StepBadge, Title: "Set the badge in Power BI", Kind: approval.Task, Role: string(viewer.Certifier),
 			People: approval.People(slices.Concat(council, st.owners())...),
-			Link: st.item.URL(settings.Portal()), Status: "Choose Certified under Endorsement in the item's settings. The next scan confirms it."},
+			Link:   st.item.URL(settings.Portal()), Status: "Choose Certified under Endorsement in the item's settings. The next scan confirms it."},
 	}
 }
 

@@ -53,7 +53,7 @@ func RunChecks(ctx context.Context, s catalog.Scope, p catalog.ItemParams) (Chec
 		return a, err
 	}
 	if !st.item.Live() {
-		return a, st.whyNot(s)
+		return a, st.whyNot(s, "")
 	}
 	sub, err := load(ctx, s, st.item)
 	if err != nil {

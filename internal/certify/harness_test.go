@@ -55,7 +55,7 @@ func (o *office) tick() { o.now = o.now.Add(time.Minute) }
 func (o *office) take(content string) {
 	o.tick()
 	must(ingest.Import(ctx, o.store, ingest.Request{Tenant: o.settings.Tenant, Paths: []string{"-"}, Stdin: strings.NewReader(content),
-		At: o.now, Full: strings.Contains(content, `"workspaces"`)}))
+		At: o.now, Full: strings.Contains(content, `"workspaces"`) || strings.Contains(content, `"lastRefresh"`)}))
 }
 
 // scan imports the sample with some edits, and reviews.

@@ -26,12 +26,14 @@ func RecordOwner(ctx context.Context, d approval.Desk, p OwnerParams) (Status, e
 		return Status{}, err
 	}
 	members, err := readMembers(p.Members)
+	next := st
+	next.group = Group{Name: p.Group, Members: members}
 	switch {
 	case err != nil:
 		return Status{}, err
 	case !st.involves(d) && !d.Actor.Entered:
 		return Status{}, answer.Refuse("only its owners, its workspace's administrators and its domain's reviewers record who owns %s", st.describe())
-	case slices.Contains(st.group.Members, d.Actor.Person) && !slices.Contains(members, d.Actor.Person) && st.governedBy(d):
+	case isAny(d.Actor, st.owners()...) && !isAny(d.Actor, next.owners()...) && st.governedBy(d):
 		return Status{}, answer.Refuse("%s reviews this item, and so cannot leave its owning group by their own hand; ask another owner", d.Actor.Person)
 	}
 	err = d.Write(ctx, func(tx *approval.Tx) error {

@@ -18,8 +18,7 @@ func (w *watch) recheck(ctx context.Context) error {
 		return err
 	}
 	steps := w.steps(w.Settings, f)
-	// What passed and can no longer be seen is a doubt. Only a failure takes the gate back.
-	regressed := !r.At(StepTechnical) && slices.ContainsFunc(f.Checks, func(c Check) bool { return c.Result == Fail })
+	regressed := !r.At(StepTechnical) && heldUpBy(f.Checks) != nil
 	if !regressed && analysis == nil && slices.Equal(before.Checks, f.Checks) && slices.Equal(r.Facts, w.facts()) && sameGates(r.Steps, steps) {
 		return nil
 	}

@@ -63,8 +63,9 @@ func (st standing) involves(d approval.Desk) bool {
 	return isAny(d.Actor, owners...) || st.governedBy(d)
 }
 
-// whyNot says what keeps a request from being opened.
-func (st standing) whyNot(s catalog.Scope) error {
+// whyNot says what keeps a person from opening a request.
+func (st standing) whyNot(s catalog.Scope, requester string) error {
+	gates := [][]string{st.domain.Stewards, s.Settings.Certify.CouncilOf(st.domain)}
 	switch {
 	case !st.item.Live():
 		return answer.Refuse("%s has been deleted", st.describe())
@@ -72,6 +73,10 @@ func (st standing) whyNot(s catalog.Scope) error {
 		return answer.Refuse("%s is an app's copy or was made by the service; certify the original", st.describe())
 	case st.domain.Name == "" && len(s.Settings.Certify.Domains) > 0:
 		return answer.Refuse("%s is in no domain, so nobody would review it; add its workspace to one under certify.domains in the settings", st.describe())
+	case !staffed(gates, st.owners()...):
+		return answer.Refuse("%s has too few reviewers who do not own it; add a steward or a council member under certify in the settings", st.describe())
+	case !staffed(gates, append(st.owners(), requester)...):
+		return answer.Refuse("%s is needed to sign a gate for %s, and nobody approves their own request; have someone else, such as its owner, ask for it", requester, st.describe())
 	}
 	return nil
 }
@@ -88,19 +93,19 @@ func Request(ctx context.Context, d approval.Desk, p RequestParams) (approval.Sh
 	if err != nil {
 		return approval.Shown{}, err
 	}
-	r, err := (&clerk{Scope: d.Scope}).open(ctx, d, st, p.Note, nil)
+	r, err := (&clerk{Scope: d.Scope}).open(ctx, d, st, p.Note, false)
 	if err != nil {
 		return approval.Shown{}, err
 	}
 	return approval.Show(ctx, d, r)
 }
 
-// open opens a request from the desk's actor. also, if set, runs in the same transaction.
-func (c *clerk) open(ctx context.Context, d approval.Desk, st standing, note string, also func(*approval.Tx, *approval.Request, *dossier) error) (*approval.Request, error) {
-	if err := st.whyNot(c.Scope); err != nil {
+// open opens a request from the desk's actor. An adopted one is news to the item's owners.
+func (c *clerk) open(ctx context.Context, d approval.Desk, st standing, note string, adopted bool) (*approval.Request, error) {
+	if err := st.whyNot(c.Scope, d.Actor.Person); err != nil {
 		return nil, err
 	}
-	sub, err := load(ctx, c.Scope, st.item)
+	sub, err := c.examine(ctx, st.item)
 	if err != nil {
 		return nil, err
 	}
@@ -123,8 +128,9 @@ func (c *clerk) open(ctx context.Context, d approval.Desk, st standing, note str
 		if err == nil && analysis != nil {
 			err = tx.Attach(r, *analysis, approval.File{})
 		}
-		if err == nil && also != nil {
-			err = also(tx, r, f)
+		if err == nil && adopted && f.status() != "" {
+			err = tx.Notify(approval.Notice{To: st.concerned(r), Request: r,
+				Title: r.ID() + " reviews the badge of " + st.item.Label(), Lines: []string{"These checks hold it up. " + f.status()}})
 		}
 		if err != nil {
 			return err

@@ -108,7 +108,7 @@ func Show(ctx context.Context, s catalog.Scope, p catalog.ItemParams) (Status, e
 	if err != nil {
 		return a, err
 	}
-	open, err := openRequests(ctx, s)
+	open, err := OpenRequests(ctx, s)
 	if err != nil {
 		return a, err
 	}
@@ -123,14 +123,14 @@ func Show(ctx context.Context, s catalog.Scope, p catalog.ItemParams) (Status, e
 	if err != nil || reviewed == nil {
 		return a, err
 	}
-	a.Summary.Meaning = answer.Text(cmp.Or(reviewed.Model, reviewed).Meaning)
-	gaps, err := doubtGaps(ctx, s, []Certificate{latest})
+	a.Summary.Meaning = answer.Text(reviewed.Meaning)
+	gaps, err := DoubtGaps(ctx, s, []Certificate{latest})
 	a.Gaps = answer.SortGaps(append(a.Gaps, gaps...))
 	return a, err
 }
 
-// doubtGaps says which certificates in force the last review could not check in full.
-func doubtGaps(ctx context.Context, s catalog.Scope, certificates []Certificate) (gaps []answer.Gap, err error) {
+// DoubtGaps says which certificates in force the last review could not check in full.
+func DoubtGaps(ctx context.Context, s catalog.Scope, certificates []Certificate) (gaps []answer.Gap, err error) {
 	for _, c := range certificates {
 		if !c.InForce() || !s.View.Deadline.IsZero() {
 			continue
@@ -198,7 +198,7 @@ func List(ctx context.Context, s catalog.Scope, p ListParams) (Listing, error) {
 			a.Summary.Open++
 		}
 	}
-	gaps, err := doubtGaps(ctx, s, listed)
+	gaps, err := DoubtGaps(ctx, s, listed)
 	a.Summary.Items, a.Summary.InForce, a.Gaps = len(a.Rows), len(listed), answer.SortGaps(append(a.Gaps, gaps...))
 	return a, err
 }
@@ -208,7 +208,7 @@ func everyRow(ctx context.Context, s catalog.Scope) (rows []Row, latest map[stri
 	if err != nil {
 		return nil, nil, err
 	}
-	open, err := openRequests(ctx, s)
+	open, err := OpenRequests(ctx, s)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,7 +3,6 @@ package certify
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/headwater-bi/headwater/internal/answer"
@@ -33,42 +32,6 @@ func endCertificates(tx *approval.Tx, state State, reason, condition string, arg
 		append([]any{string(state), now, tx.Desk.Actor.Person, reason, now}, args...)...)
 }
 
-// Review brings every open request and every certificate up to date with the tenant and the clock.
-func Review(ctx context.Context, d approval.Desk) error {
-	certificates, err := readCertificates(ctx, d.View.Records(), d.Now, "")
-	if err != nil {
-		return err
-	}
-	requests, err := d.Requests(ctx, approval.Filter{Kind: Kind})
-	if err != nil {
-		return err
-	}
-	c, latest := &clerk{Scope: d.Scope}, Latest(certificates)
-	var failures []error
-	for _, r := range requests {
-		certificate := latest[r.Subject.ID]
-		var err error
-		if r.State == approval.Open || certificate.Request == r.Number && certificate.InForce() {
-			err = c.update(ctx, d, r)
-		}
-		if err == nil && certificate.Request == r.Number && r.State == approval.Completed {
-			err = remind(ctx, d, r, certificate)
-		}
-		if ignoreStale(err) != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", r.ID(), err))
-		}
-	}
-	return errors.Join(failures...)
-}
-
-// ignoreStale leaves to the next review a request that someone changed meanwhile.
-func ignoreStale(err error) error {
-	if errors.Is(err, approval.ErrStale) {
-		return nil
-	}
-	return err
-}
-
 // watch is one look at one request.
 type watch struct {
 	*clerk
@@ -95,9 +58,10 @@ func (c *clerk) update(ctx context.Context, d approval.Desk, r *approval.Request
 	if w.standing, err = standingOf(ctx, c.Scope, item); err != nil {
 		return err
 	}
-	if w.sub, err = load(ctx, c.Scope, item); err != nil {
+	if w.sub, err = c.examine(ctx, item); err != nil {
 		return err
 	}
+	handedOver := w.acceptOwner()
 	found, err := compare(ctx, c.Scope, w.file.Content, w.sub.content)
 	switch {
 	case err != nil:
@@ -107,7 +71,7 @@ func (c *clerk) update(ctx context.Context, d approval.Desk, r *approval.Request
 	case !w.approved() && w.signedByOwner():
 		return w.sendBack(ctx, "Someone who signed it is now one of its owners.", false)
 	}
-	if err := w.noteDoubts(ctx, found.doubts); err != nil {
+	if err := w.noteDoubts(ctx, found, handedOver); err != nil {
 		return err
 	}
 	switch {
@@ -117,6 +81,16 @@ func (c *clerk) update(ctx context.Context, d approval.Desk, r *approval.Request
 		return w.confirmBadge(ctx)
 	}
 	return nil
+}
+
+// acceptOwner lets a request follow its item's owner. A certificate follows only to a member of the owning group.
+func (w *watch) acceptOwner() bool {
+	reviewed, now := &w.file.Content.Owner, w.sub.content.Owner
+	if *reviewed == now || w.approved() && *reviewed != "" && !slices.Contains(w.group.Members, now) {
+		return false
+	}
+	*reviewed = now
+	return true
 }
 
 func (w *watch) approved() bool { return !w.r.Step(StepGovernance).Passed.IsZero() }
@@ -150,13 +124,14 @@ func (w *watch) sendBack(ctx context.Context, reason string, changed bool) error
 	if certified {
 		f.Since, f.Owners = w.Now, nil
 	}
+	f.rememberSigners(r)
 	f.Content, f.Waivers, f.Doubts, f.ImpactFiled = w.sub.content, nil, nil, f.ImpactFiled && untouched
 	analysis, err := w.inspect(ctx, w.standing, w.sub, f)
 	if err != nil {
 		return err
 	}
 	return w.desk.Change(ctx, r, func(tx *approval.Tx) error {
-		if _, err := endCertificates(tx, Changed, "It no longer means what was reviewed.", `request = ?`, r.Number); err != nil {
+		if _, err := endCertificates(tx, Changed, "It is no longer what was reviewed.", `request = ?`, r.Number); err != nil {
 			return err
 		}
 		if err := f.saveIn(r); err != nil {
@@ -207,10 +182,16 @@ func (w *watch) proceed(tx *approval.Tx, analysis *approval.Evidence) error {
 }
 
 // noteDoubts records what cannot be compared, and takes in what has come to be known.
-func (w *watch) noteDoubts(ctx context.Context, doubts []string) error {
+func (w *watch) noteDoubts(ctx context.Context, found *comparison, handedOver bool) (err error) {
 	f := &w.file
-	learnt := f.Content.learn(w.sub.content)
-	if !learnt && slices.Equal(doubts, f.Doubts) {
+	learnt := f.Content.learn(w.sub.content, !w.r.Step(StepBusiness).Passed.IsZero())
+	if learnt {
+		if found, err = compare(ctx, w.Scope, f.Content, w.sub.content); err != nil {
+			return err
+		}
+	}
+	doubts := found.doubts
+	if !learnt && !handedOver && slices.Equal(doubts, f.Doubts) {
 		return nil
 	}
 	fresh := slices.DeleteFunc(slices.Clone(doubts), func(doubt string) bool { return slices.Contains(f.Doubts, doubt) })

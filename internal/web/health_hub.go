@@ -15,7 +15,8 @@ const cardsPerPage = 40
 func standingPill(s health.Standing) ui.Cell {
 	return map[health.Standing]ui.Cell{
 		health.Valid: ui.Pill("Approved", ui.Good), health.ExpiresSoon: ui.Pill("Expires soon", ui.Info), health.Lapsed: ui.Pill("Expired", ui.Bad),
-		health.InReview: ui.Pill("Changed since review", ui.Bad), health.Revoked: ui.Pill("Revoked", ui.Bad), health.Unreviewed: ui.Pill("Not reviewed", ui.Muted),
+		health.Unverified: ui.Pill("Approved, may have changed", ui.Warning),
+		health.InReview:   ui.Pill("Changed since review", ui.Bad), health.Revoked: ui.Pill("Revoked", ui.Bad), health.Unreviewed: ui.Pill("Not reviewed", ui.Muted),
 	}[s]
 }
 
@@ -80,7 +81,7 @@ func (v *visit) hubCard(r health.HubRow) ui.Card {
 		description = ui.Cell{Text: "Its owner has not described it.", Tone: ui.Muted}
 	}
 	certificate := standingPill(r.Certificate)
-	if r.Certificate == health.Valid || r.Certificate == health.ExpiresSoon {
+	if r.Certificate == health.Valid || r.Certificate == health.ExpiresSoon || r.Certificate == health.Unverified {
 		certificate.Note = "until " + ui.Day(r.Expires).Text
 	}
 	facts := ui.Facts{{Label: "Owner", Value: ui.Known(r.Owner)}}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/headwater-bi/headwater/internal/answer"
-	"github.com/headwater-bi/headwater/internal/approval"
 	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/certify"
 	"github.com/headwater-bi/headwater/internal/store"
@@ -177,16 +176,11 @@ func (c *checker) addUnread(ctx context.Context) error {
 }
 
 func (c *checker) addRequests(ctx context.Context) error {
-	if !c.View.Deadline.IsZero() {
-		return nil
-	}
-	open, err := approval.Reading(ctx, c.Scope).AsHeadwater().Requests(ctx, approval.Filter{Kind: certify.Kind, State: approval.Open})
-	ids := map[string]string{}
-	for _, request := range open {
-		ids[request.Subject.ID] = request.ID()
-	}
-	for i := range c.findings {
-		c.findings[i].OpenRequest = answer.Text(ids[c.findings[i].ID])
+	open, err := certify.OpenRequests(ctx, c.Scope)
+	for i, f := range c.findings {
+		if request := open[f.ID]; request != nil {
+			c.findings[i].OpenRequest = answer.Text(request.ID())
+		}
 	}
 	return err
 }

@@ -19,16 +19,20 @@ type Standing string
 const (
 	Valid       Standing = "valid"
 	ExpiresSoon Standing = "expiring"
-	Lapsed      Standing = "expired"
-	InReview    Standing = "changed"
-	Revoked     Standing = "revoked"
-	Unreviewed  Standing = "none"
+	// Unverified is in force, though the item may have changed unseen.
+	Unverified Standing = "unverified"
+	Lapsed     Standing = "expired"
+	InReview   Standing = "changed"
+	Revoked    Standing = "revoked"
+	Unreviewed Standing = "none"
 )
 
 func (r *register) standing(item *store.Item) Standing {
 	switch c, exists := r.latest[item.ID]; {
 	case !exists:
 		return Unreviewed
+	case r.unsure[item.ID].Kind != "":
+		return Unverified
 	case r.expiresSoon(c):
 		return ExpiresSoon
 	case c.InForce():

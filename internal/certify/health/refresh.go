@@ -7,6 +7,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/certify"
 	"github.com/headwater-bi/headwater/internal/estate"
 	"github.com/headwater-bi/headwater/internal/store"
 )
@@ -98,7 +99,7 @@ func (c *checker) checkRefreshes(ctx context.Context) error {
 	}
 	byModel, others := map[string]*results{}, map[string]int{}
 	for _, item := range c.vouchedFor() {
-		if refreshable := flags.ByID[item.ID].Refreshable; item.Kind == estate.Model && (refreshable == nil || *refreshable) {
+		if item.Kind == estate.Model && !certify.NeverRefreshed(item, flags.ByID[item.ID]) {
 			byModel[item.ID] = &results{}
 		} else if item.Kind == estate.Dataflow || item.Kind == estate.Datamart {
 			others[string(item.Kind)]++

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/catalog"
@@ -37,6 +36,8 @@ type register struct {
 	// certificates are oldest first, and latest holds each item's newest.
 	certificates []certify.Certificate
 	latest       map[string]certify.Certificate
+	// unsure has a gap for each certificate in force whose item may have changed unseen.
+	unsure map[string]answer.Gap
 	// domain is as the settings spell it, NoDomain, or empty for all.
 	domain string
 }
@@ -53,6 +54,14 @@ func openRegister(ctx context.Context, s catalog.Scope, domain string) (r *regis
 		return nil, err
 	}
 	r.latest = certify.Latest(r.certificates)
+	doubts, err := certify.DoubtGaps(ctx, s, slices.Collect(maps.Values(r.latest)))
+	if err != nil {
+		return nil, err
+	}
+	r.unsure = map[string]answer.Gap{}
+	for _, doubt := range doubts {
+		r.unsure[string(doubt.Subject)] = doubt
+	}
 	ids, err := catalog.Cached(s, "ever endorsed", s.Version(), func(s catalog.Scope) ([]string, error) { return s.View.EverEndorsed(ctx) })
 	if err != nil {
 		return nil, err
@@ -131,10 +140,6 @@ func (r *register) trusted() []*store.Item {
 
 func (r *register) expiresSoon(c certify.Certificate) bool {
 	return c.InForce() && !r.moment.AddDate(0, 0, r.rules.ExpiryWarningDays).Before(c.Expires)
-}
-
-func descriptionLength(item *store.Item) int {
-	return utf8.RuneCountInString(strings.TrimSpace(item.Description))
 }
 
 func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }

@@ -17,6 +17,9 @@ func (c *checker) checkCertificate(item *store.Item) {
 	if c.expiresSoon(held) {
 		c.flag(item, Expiring, "the certificate expires on %s", date(held.Expires))
 	}
+	if doubt, unsure := c.unsure[item.ID]; unsure && slices.Contains(c.wanted, ChangedSinceReview) {
+		c.doubts = append(c.doubts, doubt)
+	}
 	switch badged := item.Trusted(); {
 	case held.State == certify.Expired && badged:
 		c.flag(item, Expired, "the certificate expired on %s, and the badge is still shown", date(held.Expires))
@@ -50,7 +53,7 @@ func (r *register) lacks(item *store.Item) (missing []Flag) {
 	if item.LabelID == "" {
 		missing = append(missing, NoLabel)
 	}
-	if descriptionLength(item) < r.rules.MinDescription {
+	if certify.DescriptionLength(item) < r.rules.MinDescription {
 		missing = append(missing, ShortDescription)
 	}
 	// Whether the service names who marked master data is not documented.
@@ -62,7 +65,7 @@ func (r *register) lacks(item *store.Item) (missing []Flag) {
 
 func (c *checker) checkMetadata(item *store.Item) {
 	for _, flag := range c.lacks(item) {
-		switch length := descriptionLength(item); {
+		switch length := certify.DescriptionLength(item); {
 		case flag == NoLabel:
 			c.flag(item, flag, "the scan shows no sensitivity label")
 		case flag == NoCertifier:
