@@ -41,7 +41,7 @@ func TestCertificationInABrowser(t *testing.T) {
 	b.Expect("#checks", "No owning group is recorded", "Cannot tell")
 	b.Follow("main a", "Record the owner")
 	b.Fill("[name=group]", "Finance BI")
-	b.Follow("main form button", "Owner")
+	b.Follow("main form button", "Save")
 
 	open(sample.Both, "", "/requests/R-1")
 	b.Click("summary", "Waive technical checks")
