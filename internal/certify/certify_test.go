@@ -34,6 +34,8 @@ func TestOnlyAChangeOfMeaningEndsACertificate(t *testing.T) {
 		"description": {[]string{"Posted sales.", "Sales."}, false, false},
 		"gateway":     {[]string{`"datasourceInstanceId": "erp"`, `"datasourceInstanceId": "new"`, `"datasourceId": "erp"`, `"datasourceId": "new"`}, false, false},
 		"no schema":   {[]string{`"tables"`, `"other"`, `"roles"`, `"others"`}, false, true},
+		"members":     {[]string{`"name": "Region", "tablePermissions"`, `"name": "Region", "members": [{"memberName": "new@example.com"}], "tablePermissions"`}, false, false},
+		"spelling":    {[]string{"let Source", `let\r\n // books\r\n #\"Source\"`, "[Region] = ", `[Region] /* north */\n= `, `"server": "erp`, `"server": "ERP`, "olga@", "Olga@"}, false, false},
 		"outdated":    {[]string{`"id": "ledger",`, `"id": "ledger", "schemaMayNotBeUpToDate": true,`}, false, true},
 		"column":      {[]string{`{"name": "Spend", "dataType": "Double"`, `{"name": "Spend", "dataType": "Double", "columnType": "Calculated", "expression": "1"`}, true, false},
 		"dataflow":    {readsFlow, true, false},

@@ -39,7 +39,8 @@ type Check struct {
 	Reason   answer.Text `json:"waiver_reason" table:"Because,omitempty"`
 }
 
-func (c Check) holdsUp() bool { return c.Result == Fail || c.Result == Unknown }
+// HoldsUp reports whether the check keeps a request at the technical gate.
+func (c Check) HoldsUp() bool { return c.Result == Fail || c.Result == Unknown }
 
 func (r Result) since(format string, args ...any) Check {
 	return Check{Result: r, Detail: catalog.Sentence(format, args...)}
@@ -90,7 +91,7 @@ func (in inspection) run(ctx context.Context) ([]Check, error) {
 
 func heldUpBy(checks []Check) (names []string) {
 	for _, c := range checks {
-		if c.holdsUp() {
+		if c.HoldsUp() {
 			names = append(names, c.Check)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/headwater-bi/headwater/internal/answer"
 	"github.com/headwater-bi/headwater/internal/approval"
+	"github.com/headwater-bi/headwater/internal/catalog"
 	"github.com/headwater-bi/headwater/internal/viewer"
 )
 
@@ -81,7 +82,7 @@ type decision struct {
 func findPending(ctx context.Context, d approval.Desk, name string) (*approval.Request, error) {
 	r, err := d.FindOpen(ctx, Kind, Target{Item: name}.params())
 	refusal, refused := errors.AsType[*answer.Refusal](err)
-	if !refused || strings.HasPrefix(strings.ToUpper(name), "R-") {
+	if !refused || namesRequest(name) {
 		return r, err
 	}
 	open, failed := d.Requests(ctx, approval.Filter{Kind: Kind, State: approval.Open})
@@ -95,6 +96,9 @@ func findPending(ctx context.Context, d approval.Desk, name string) (*approval.R
 		return open[0], nil
 	case !d.Actor.Role.Includes(viewer.Steward): // the refusal could name what is hidden from them
 		return nil, answer.NotFound("%q names no single open request of yours; give its id, such as R-12", name)
+	}
+	if item, unresolved := d.Resolve(ctx, Target{Item: name}.params()); unresolved == nil && Certifiable(item.Kind) && errors.Is(err, answer.ErrNotFound) {
+		return nil, answer.NotFound("%s has no open certification request; make one with headwater certify request", catalog.Describe(item, nil))
 	}
 	return nil, err
 }
@@ -185,7 +189,7 @@ func (x *decision) heldUp() error {
 	held := fmt.Sprintf("%s has not passed its technical checks (%s); put them right, or have them waived with headwater certify waive. %s",
 		x.r.ID(), strings.Join(heldUpBy(x.file.Checks), ", "), x.file.status())
 	if err := x.maySign(); err != nil {
-		return answer.Refuse("%w.\nAlso, %s", err, held)
+		return answer.Refuse("%w. Also, %s", err, held)
 	}
 	return answer.Refuse("%s", held)
 }

@@ -69,7 +69,7 @@ func (f *dossier) saveIn(r *approval.Request) (err error) {
 // applyWaivers marks the checks that would hold the request up but for a waiver.
 func (f *dossier) applyWaivers() {
 	for i, c := range f.Checks {
-		if at := slices.IndexFunc(f.Waivers, func(w waiver) bool { return w.Check == c.Check }); at >= 0 && c.holdsUp() {
+		if at := slices.IndexFunc(f.Waivers, func(w waiver) bool { return w.Check == c.Check }); at >= 0 && c.HoldsUp() {
 			f.Checks[i].Result, f.Checks[i].WaivedBy, f.Checks[i].Reason = Waived, answer.Text(f.Waivers[at].Person), answer.Text(f.Waivers[at].Reason)
 		}
 	}
@@ -79,7 +79,7 @@ func (f *dossier) applyWaivers() {
 func (f *dossier) status() string {
 	var lines []string
 	for _, c := range f.Checks {
-		if c.holdsUp() {
+		if c.HoldsUp() {
 			lines = append(lines, c.Detail)
 		}
 	}

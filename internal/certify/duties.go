@@ -86,7 +86,7 @@ func (x *decision) leavesSomeone() error {
 		if step == x.r.Current() || !step.Passed.IsZero() {
 			continue
 		}
-		gates = append(gates, slices.DeleteFunc(slices.Clone(step.People), func(p string) bool { return p == x.r.Requester || slices.Contains(step.Excluded, p) }))
+		gates = append(gates, slices.DeleteFunc(slices.Concat(step.People, x.Members(step.Role)), func(p string) bool { return p == x.r.Requester || slices.Contains(step.Excluded, p) }))
 		if staffed(gates) && !staffed(gates, x.Actor.Person) {
 			return answer.Refuse("%s is needed at the %s gate of %s, and nobody passes two gates; leave this one to someone else, such as an administrator for a waiver",
 				x.Actor.Person, name, x.r.ID())

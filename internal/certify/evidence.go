@@ -156,8 +156,13 @@ func ShowEvidence(ctx context.Context, s catalog.Scope, p catalog.ItemParams) (E
 	return a, err
 }
 
+func namesRequest(name string) bool {
+	_, isID := approval.ParseID(name)
+	return isID && strings.HasPrefix(strings.ToUpper(name), "R-")
+}
+
 func latestRequest(ctx context.Context, d approval.Desk, p catalog.ItemParams) (*approval.Request, error) {
-	if _, isID := approval.ParseID(p.Item); isID && strings.HasPrefix(strings.ToUpper(p.Item), "R-") {
+	if namesRequest(p.Item) {
 		r, err := d.Find(ctx, p.Item)
 		if err == nil && r.Kind != Kind {
 			err = answer.Refuse("%s is not a request for certification", r.ID())

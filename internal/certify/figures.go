@@ -60,7 +60,7 @@ func readFigures(lines []string, commonSource string, sub *subject) (figures []f
 		figures = append(figures, f)
 	}
 	if len(figures) < leastFigures {
-		return nil, answer.Refuse("the business gate needs at least %d measures, each as NAME | EXPECTED | ACTUAL | SOURCE OF TRUTH, and has %d", leastFigures, len(figures))
+		return nil, answer.Refuse("the business gate needs at least %d measures, and has %d; give each (--measure) as NAME | EXPECTED | ACTUAL | SOURCE OF TRUTH", leastFigures, len(figures))
 	}
 	// Columns and tables only make up for the measures that a small model lacks.
 	measures := slices.DeleteFunc(known, func(n fields.Node) bool { return n.Kind != fields.Measure })

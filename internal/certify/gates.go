@@ -27,15 +27,19 @@ func (x *decision) signBusiness(ctx context.Context, sub *subject, p ApprovePara
 }
 
 func (c Confirmations) lacking() (lacks []string) {
-	for name, given := range map[string]bool{
-		"whether it holds personal data (personal-data)": c.PersonalData != "", "that the label suits the data (label-suits)": c.LabelSuits,
-		"that row- and object-level security were reviewed (security-reviewed)": c.SecurityReviewed, "that no certified item conflicts (no-conflict)": c.NoConflict,
+	for _, needed := range []struct {
+		given bool
+		what  string
+	}{
+		{c.PersonalData != "", "whether it holds personal data (--personal-data none or present)"},
+		{c.LabelSuits, "that the label suits the data (--label-suits)"},
+		{c.SecurityReviewed, "that row- and object-level security were reviewed (--security-reviewed)"},
+		{c.NoConflict, "that no certified item conflicts (--no-conflict)"},
 	} {
-		if !given {
-			lacks = append(lacks, name)
+		if !needed.given {
+			lacks = append(lacks, needed.what)
 		}
 	}
-	slices.Sort(lacks)
 	return lacks
 }
 

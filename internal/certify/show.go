@@ -100,6 +100,13 @@ type CertificateRow struct {
 // Show says where an item stands.
 func Show(ctx context.Context, s catalog.Scope, p catalog.ItemParams) (Status, error) {
 	a := catalog.NewAnswer[StatusSummary, CertificateRow](s)
+	if namesRequest(p.Item) {
+		r, err := latestRequest(ctx, approval.Reading(ctx, s), p)
+		if err != nil {
+			return a, err
+		}
+		p.Item = r.Subject.ID
+	}
 	st, err := certifiableItem(ctx, s, p)
 	if err != nil {
 		return a, err

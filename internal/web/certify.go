@@ -97,17 +97,22 @@ func certificationEvidence(v *visit, r approval.Detail) (blocks []ui.Block, err 
 	if len(a.Summary.Differences) > 0 {
 		blocks = append(blocks, differencesTable(v, a))
 	}
-	blocks = append(blocks, checksTable(v, a))
+	checks := []ui.Block{checksTable(v, a)}
 	if !a.Summary.Open {
-		return blocks, nil
+		return append(blocks, checks...), nil
 	}
 	if slices.ContainsFunc(a.Rows, func(c certify.Check) bool { return c.Check == "owner" && c.Result == certify.Fail }) {
-		blocks = append(blocks, ui.Buttons(v.offer("certify owner", "Record the owner", pairs("item", r.ItemID))))
+		checks = append(checks, ui.Buttons(v.offer("certify owner", "Record the owner", pairs("item", r.ItemID))))
 	}
 	var facts ui.Facts
 	facts.Add("Sensitivity label", ui.Text(cmp.Or(a.Summary.Label, "None")))
 	facts.Add("Security roles", ui.Text(a.Summary.RolesInWords()))
-	return append(blocks, ui.NewCard("Label and security", facts), overlapsTable(v, a)), nil
+	review := []ui.Block{ui.NewCard("Label and security", facts), overlapsTable(v, a)}
+	// What the request waits on comes first.
+	if slices.ContainsFunc(a.Rows, certify.Check.HoldsUp) {
+		return slices.Concat(blocks, checks, review), nil
+	}
+	return slices.Concat(blocks, review, checks), nil
 }
 
 var checkResults = map[certify.Result]ui.Cell{

@@ -87,7 +87,7 @@ func (v *visit) offerAdoption(findings []health.Finding) {
 	waiting := len(slices.DeleteFunc(slices.Clone(findings), func(f health.Finding) bool { return f.Flag != health.BadgeWithoutApproval || f.OpenRequest != "" }))
 	if buttons := v.offer("certify adopt", "Adopt for review", v.picked("domain")); waiting > 0 && buttons != nil && v.query.Get("domain") != health.NoDomain {
 		v.Add(ui.Banner{Tone: ui.Info, Buttons: buttons,
-			Text: "No approval or review stands behind " + answer.Count(waiting, "badge") + ". Adopting opens a request for each, and changes no badge."})
+			Text: "No approval or review stands behind " + answer.Count(waiting, "badge") + ". Adopting opens a request for each in your name, so others must sign them. It changes no badge."})
 	}
 }
 

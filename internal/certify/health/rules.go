@@ -31,7 +31,7 @@ func (c *checker) checkCertificate(item *store.Item) {
 		c.flag(item, ApprovalWithoutBadge, "the certificate holds until %s, but the badge has been removed", date(held.Expires))
 	case !badged, held.InForce():
 	case held.State == certify.Changed:
-		c.flag(item, ChangedSinceReview, "it was sent back for review on %s, and the badge is still shown%s", date(held.Ended), because(held.Reason))
+		c.flag(item, ChangedSinceReview, "it was sent back for review on %s, and the badge is still shown", date(held.Ended))
 	case exists:
 		c.flag(item, BadgeWithoutApproval, "its certificate was revoked on %s%s", date(held.Ended), because(held.Reason))
 	case !certify.Certifiable(item.Kind):
