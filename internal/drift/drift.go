@@ -144,6 +144,7 @@ func Compare(before, after Side) Result {
 		c.match()
 		c.compareParts()
 		c.findBreaks()
+		c.findLostColumns()
 		c.spread()
 	}
 	c.compareReports()

@@ -210,6 +210,48 @@ func TestDataflow(t *testing.T) {
 		"meaning changed query Host", "~meaning changed query Orders", "breaking renamed query Old > [New]")
 }
 
+func TestADataflowQueryThatLosesAColumn(t *testing.T) {
+	flow := func(steps string) drift.Side {
+		return drift.Side{Mashup: `section Section1; shared Orders = let T = Sql.Database("s", "d"){[Schema="dbo",Item="o"]}[Data] in ` + steps +
+			`; shared Recent = Table.FirstN(Orders, 5);`}
+	}
+	const both, added = `Table.SelectColumns(T, {"A", "B"})`, `Table.AddColumn(T, "C", each 1)`
+	for _, c := range [][2]string{
+		{both, `Table.SelectColumns(T, {"A"})`}, {"T", `Table.RemoveColumns(T, {"B"})`}, {"T", both}, {added, "T"},
+		{"T", `Table.RenameColumns(T, {{"B", "C"}})`}, {`Table.RenameColumns(T, {{"B", "C"}})`, "T"},
+		{`#table({"A", "B"}, {})`, `#table({"A"}, {})`},
+	} {
+		t.Run(c[0]+" to "+c[1], func(t *testing.T) {
+			expect(t, drift.Compare(flow(c[0]), flow(c[1])), "breaking changed query Orders", "~breaking changed query Recent")
+		})
+	}
+	for _, c := range [][2]string{
+		{"T", added}, {both, "T"}, {both, `Table.SelectColumns(T, {"A", "B", "C"})`}, {"T", `Table.SelectRows(T, each [A] > 1)`},
+		{`Table.TransformColumnTypes(T, {{"A", type text}})`, "T"}, {"T", `Table.RemoveColumns(` + added + `, {"C"})`},
+	} {
+		t.Run(c[0]+" to "+c[1], func(t *testing.T) {
+			expect(t, drift.Compare(flow(c[0]), flow(c[1])), "meaning changed query Orders", "~meaning changed query Recent")
+		})
+	}
+}
+
+func TestWhatOnlyFormatsOrSortsAFieldReachesItsVisuals(t *testing.T) {
+	report := &tabular.Report{Pages: []tabular.Page{{Name: "p", Visuals: []tabular.Visual{
+		{Name: "formatted", Uses: []tabular.Use{{Kind: "measure", Table: "Sales", Name: "Revenue"}}},
+		{Name: "sorted", Uses: []tabular.Use{{Kind: "column", Table: "Sales", Name: "Note"}}},
+	}}}}
+	side := func(edits ...string) drift.Side {
+		return drift.Side{Reports: []*tabular.Report{report}, Model: edited(t, append(edits,
+			`"lineageTag": "m1"`, `"formatStringDefinition": {"expression": "IF([Day Count] > 1, \"0\", \"0.0\")"}`,
+			`"sourceColumn": "note"`, `"sourceColumn": "note", "sortByColumn": "Gain"`)...)}
+	}
+	for want, edit := range map[string][]string{"formatted": {"COUNTROWS(Days)", "2"}, "sorted": {"[Amount] - ", "[Amount] + "}} {
+		if got := drift.Compare(side(), side(edit...)).Changes[0]; len(got.Visuals) != 1 || got.Visuals[0].Name != want {
+			t.Errorf("%s reaches %v, want %s", got.Label, got.Visuals, want)
+		}
+	}
+}
+
 func TestCredentialsAreMasked(t *testing.T) {
 	with := func(secret string) drift.Side {
 		return drift.Side{Model: edited(t, "sql1", secret, `Sql.Database(Server, \"dw\")`, `Web.Contents(\"https://a.example\", [Headers=[Authorization=Server]])`,

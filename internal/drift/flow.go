@@ -218,8 +218,26 @@ func (f *flow) shown(reached []fields.Node) (nodes []fields.Node) {
 			}
 		case fields.KPI:
 			nodes = append(nodes, fields.Node{Kind: fields.Measure, Table: n.Table, Name: n.Name})
-		default:
+		case fields.DetailRows, fields.Coverage:
 			nodes = append(nodes, n)
+		default:
+			nodes = append(append(nodes, n), f.arrangedBy(n)...)
+		}
+	}
+	return nodes
+}
+
+// arrangedBy lists the fields that keep their values but are formatted or sorted by a node.
+func (f *flow) arrangedBy(n fields.Node) (nodes []fields.Node) {
+	for _, edge := range f.graph.UsedBy(n) {
+		if edge.Link != fields.Arranges || edge.Node.Kind == fields.ObjectSecurity {
+			continue
+		}
+		nodes = append(nodes, edge.Node)
+		if edge.Node.Kind == fields.CalculationItem { // a visual selects it through its group's columns
+			for _, column := range f.members(edge.Node.Table, kindColumn) {
+				nodes = append(nodes, column.node())
+			}
 		}
 	}
 	return nodes
