@@ -176,7 +176,7 @@ func (r *importRun) putExport(ctx context.Context, f *foundDefinition) (outcome 
 		return "", err
 	}
 	f.export.Subject, f.At, f.DatedBy = f.item.ID, dated.at, dated.datedBy
-	row, err := (&factStep{f.At, f.DatedBy, []savedBatch{*f.export}}).put(ctx, r.store, r.Tenant, true)
+	row, err := (&factStep{f.At, f.DatedBy, []savedBatch{*f.export}}).put(ctx, r.store, r.Tenant, true, false)
 	return row.Outcome, err
 }
 

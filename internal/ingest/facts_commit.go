@@ -48,14 +48,15 @@ func (f *factImport) commit(ctx context.Context, s *store.Store, tenant string, 
 	var rows []FactRow
 	gaps := slices.Clone(f.gaps)
 	for _, st := range steps {
-		row, err := st.put(ctx, s, tenant, full)
+		doubt := st.whyPartial(full)
+		row, err := st.put(ctx, s, tenant, full, doubt != "")
 		if err != nil {
 			return rows, gaps, err
 		}
 		rows = append(rows, row)
-		if !st.ends() {
+		if doubt != "" {
 			gaps = append(gaps, answer.Gap{Kind: GapPartialList, Subject: row.Subject,
-				Reason: fmt.Sprintf("The %s in %s are only part of their list, so nothing was removed.", row.Stream.Noun(), st.batches[0].file.Path)})
+				Reason: fmt.Sprintf("The %s in %s %s.", row.Stream.Noun(), st.batches[0].file.Path, doubt)})
 		}
 	}
 	return rows, gaps, nil
@@ -86,9 +87,29 @@ func (f *factImport) plan(at, now time.Time) ([]*factStep, error) {
 	return steps, nil
 }
 
-// ends reports whether the last page is among the batches.
-func (st *factStep) ends() bool {
-	return slices.ContainsFunc(st.batches, func(b savedBatch) bool { return b.Ends })
+// usualPage divides the page sizes that people ask for.
+const usualPage = 100
+
+// whyPartial says why the batches cannot be taken for their whole list, or gives "".
+func (st *factStep) whyPartial(full bool) string {
+	var ends, exhausted bool
+	total, stream := 0, st.batches[0].Stream
+	for _, b := range st.batches {
+		ends, exhausted, total = ends || b.Ends, exhausted || b.Exhausted, max(total, b.Total)
+	}
+	entries := st.addTo(admin.NewListing(stream)).Len()
+	// A page of these names no next one. The last page of links looks like the only one.
+	bySkip := slices.Contains([]estate.Stream{estate.Apps, estate.Refreshes, estate.ModelFlags, estate.Pipelines}, stream)
+	paged := bySkip || stream == estate.PublicLinks || stream == estate.OrganizationLinks
+	switch {
+	case !ends || entries < total:
+		return "are only part of their list, so nothing was removed"
+	case bySkip && entries > 0 && entries%usualPage == 0 && !exhausted:
+		return "end with what looks like a full page, so nothing was removed; import the next page with them, even if it is empty"
+	case paged && total == 0 && !full:
+		return "may be only some pages of their list; if they are all of it, import them with --full"
+	}
+	return ""
 }
 
 func (st *factStep) addTo(listing *admin.Listing) *admin.Listing {
@@ -98,8 +119,8 @@ func (st *factStep) addTo(listing *admin.Listing) *admin.Listing {
 	return listing
 }
 
-func (st *factStep) put(ctx context.Context, s *store.Store, tenant string, full bool) (FactRow, error) {
-	fact := store.Fact{Stream: st.batches[0].Stream, Subject: st.batches[0].Subject, Seen: st.at, Partial: !st.ends()}
+func (st *factStep) put(ctx context.Context, s *store.Store, tenant string, full, partial bool) (FactRow, error) {
+	fact := store.Fact{Stream: st.batches[0].Stream, Subject: st.batches[0].Subject, Seen: st.at, Partial: partial}
 	row := FactRow{
 		At: answer.Time(st.at), DatedBy: st.datedBy, Stream: fact.Stream, Subject: answer.Text(fact.Subject),
 		Outcome: "unchanged", Files: len(st.batches), Entries: st.addTo(admin.NewListing(fact.Stream)).Len(),

@@ -183,8 +183,9 @@ func TestSavedPagesMergeUnlessFull(t *testing.T) {
 	eachFactBench(t, func(b factBench) {
 		b.want(b.load("", true, "2020-03-01.json", b.page("ant", "more")), "apps/ 1 stored, partial_list")
 		b.want(b.apps(1), "ant")
-		b.want(b.load("", false, "2020-03-02.json", b.page("bee", "")), "apps/ 1 stored")
-		b.want(b.load("", false, "2020-03-02.json", b.page("bee", "")), "apps/ 1 unchanged")
+		counted := `{"@odata.count":1,` + b.page("bee", "")[1:]
+		b.want(b.load("", false, "2020-03-02.json", counted), "apps/ 1 stored")
+		b.want(b.load("", false, "2020-03-02.json", counted), "apps/ 1 unchanged")
 		b.want(b.load("", true, "2020-03-03.json", b.page("asp", "more")), "apps/ 1 stored, partial_list")
 		b.want(b.apps(3), "asp bee 3")
 		b.want(b.load("", true, "2020-03-04T10-00.json", b.page("cat", "more"), "2020-03-04T10-05.json", b.page("dog", "")), "apps/ 2 stored")
@@ -193,6 +194,49 @@ func TestSavedPagesMergeUnlessFull(t *testing.T) {
 		b.want(b.apps(6), "cat dog eel 6")
 		b.want(b.apps(2), "ant bee 2")
 	})
+}
+
+func TestOnePageIsNotTakenForItsList(t *testing.T) {
+	list := func(entry string, n int, more string) string {
+		entries := make([]string, n)
+		for i := range entries {
+			entries[i] = fmt.Sprintf(entry, i)
+		}
+		return `{` + more + `"value":[` + strings.Join(entries, ",") + `]}`
+	}
+	const (
+		app     = `{"id":"%d","name":"A","publishedBy":"Ann"}`
+		refresh = `{"id":"%d","kind":"Dataset"}`
+		link    = `{"artifactId":"%d","shareType":"PublishToWeb"}`
+	)
+	b := factBench{t, storetest.Open(t, storetest.SQLite(t))}
+	for name, c := range map[string]struct {
+		saved       string
+		full, whole bool
+	}{
+		"apps":                   {saved: list(app, 3, "")},
+		"refreshes":              {saved: list(refresh, 3, "")},
+		"a last page of links":   {saved: list(link, 3, "")},
+		"past the end":           {saved: list(app, 0, `"@odata.context":"x#apps",`)},
+		"fewer than it counts":   {saved: list(refresh, 3, `"@odata.count":4,`), full: true},
+		"a full page":            {saved: list(app, 200, ""), full: true},
+		"said to be all":         {saved: list(link, 3, ""), full: true, whole: true},
+		"as many as it counts":   {saved: list(refresh, 3, `"@odata.count":3,`), whole: true},
+		"a full page, then none": {saved: list(app, 200, "") + list(app, 0, `"@odata.context":"x#apps",`), full: true, whole: true},
+	} {
+		f := newFactImport("")
+		_, err := f.stage(files.File{Reader: strings.NewReader(c.saved), Path: "saved.json"})
+		b.check(err)
+		rows, gaps, err := f.commit(t.Context(), b.store, name, b.day(1), c.full)
+		b.check(err)
+		view, err := b.store.View(t.Context(), name, time.Time{})
+		b.check(err)
+		seen, err := view.FactsSeen(t.Context(), rows[0].Stream)
+		b.check(err)
+		if (len(seen) > 0) != c.whole || (len(gaps) == 0) != c.whole {
+			t.Errorf("%s: seen whole at %v, with the gaps %v", name, seen, gaps)
+		}
+	}
 }
 
 func TestRepliesThatCarryNoID(t *testing.T) {
@@ -208,7 +252,7 @@ func TestRepliesThatCarryNoID(t *testing.T) {
 			want  string
 		}{
 			{"", []string{"f.json", flow}, "refused: f.json: it does not say which dataflow"},
-			{"", []string{"d/f.json", flow, "d/a.json", b.page("ant", "")}, "apps/ 1 stored, skipped_file"},
+			{"", []string{"d/f.json", flow, "d/a.json", b.page("ant", "")}, "apps/ 1 stored, skipped_file, partial_list"},
 			{"", []string{"l.json", `{"artifactAccessEntities":[]}`}, "refused: l.json: its list is empty"},
 			{"", []string{"u.json", users[:len(users)-1]}, "refused: u.json: line 1, byte"},
 			{"ANT", []string{"u.json", users}, "app_users/a 1 stored"},

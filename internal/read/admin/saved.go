@@ -3,6 +3,7 @@ package admin
 import (
 	"cmp"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/headwater-bi/headwater/internal/estate"
@@ -32,6 +33,10 @@ type Batch struct {
 	// Ends is false if the list is known to go on: every page names a next
 	// one, or it holds one person's subscriptions and not all of an item's.
 	Ends bool
+	// Total is the length that a reply gives for the whole list, or 0.
+	Total int
+	// Exhausted says that an empty page was among the replies.
+	Exhausted bool
 }
 
 type batchKey struct {
@@ -84,10 +89,14 @@ func (s *Saved) addReply(reply jsondoc.Node, entries []jsondoc.Node) (recognised
 		s.Mute = s.Mute || mute
 		return mute
 	case len(entries) == 0:
-		s.batch(stream, "", ends)
+		s.batch(stream, "", ends).Exhausted = true
 	}
 	for _, entry := range entries {
 		s.addEntry(cmp.Or(linkStream(entry.First("shareType")), stream), entry, ends)
+	}
+	if b := s.byFact[batchKey{stream, ""}]; b != nil {
+		total, _ := strconv.Atoi(strings.Trim(reply.Get("@odata.count").Raw(), `"`)) // most replies give none
+		b.Total = max(b.Total, total)
 	}
 	return true
 }
