@@ -338,8 +338,7 @@ func (r *importRun) publish(ctx context.Context, st *step) error {
 	var done outcome
 	if !st.held {
 		var err error
-		done, err = r.stager.publish(ctx, st, func(done, total int) { r.Watcher.Progress("Storing", int64(done), int64(total)) })
-		if err != nil {
+		if done, err = r.publishWithLosses(ctx, st); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,9 @@ type input struct {
 	sources        []listedSource
 	// lostWorkspaces counts the records that should have been workspaces.
 	lostWorkspaces int
-	skipped        []answer.Gap
+	// lostRecord says that one of those was an object, and not an id as in the body of a scan request.
+	lostRecord bool
+	skipped    []answer.Gap
 	// strangers are the first few documents that are no part of a scan.
 	strangers []stranger
 	failure   error
@@ -105,9 +107,9 @@ func skippedRecord(subject, path, place, reason string) answer.Gap {
 	}
 }
 
-func (in *input) skipWorkspace(place string, cause error) {
+func (in *input) skipWorkspace(place string, isObject bool, cause error) {
 	in.skip("", place, "workspace: "+cause.Error())
-	in.update(func() { in.lostWorkspaces++ })
+	in.update(func() { in.lostWorkspaces, in.lostRecord = in.lostWorkspaces+1, in.lostRecord || isObject })
 }
 
 func (in *input) addStranger(place, what string) {

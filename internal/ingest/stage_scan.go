@@ -80,7 +80,7 @@ func (s *stager) workspace(r record, root jsondoc.Node, rawHash string) error {
 		return nil
 	}
 	if err != nil {
-		r.from.skipWorkspace(r.place, err)
+		r.from.skipWorkspace(r.place, root.IsObject(), err)
 		return nil
 	}
 	held, err := s.held(evidence, schemas)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -11,14 +12,20 @@ import (
 const (
 	// Unfinished lasts while a pass over the tenant has workspaces left to scan.
 	Unfinished = "collection_unfinished"
-	// ScanFailed has a workspace as its subject.
+	// ScanFailed has a workspace as its subject, or none for one that an import could not read.
 	ScanFailed = "scan_failed"
 	// Limited is a collection of chosen workspaces, or of a member's own.
 	Limited         = "partial_scan"
 	PersonalLeftOut = "personal_workspaces"
 )
 
-// BlindSpot is something that collection is known to have left out.
+const (
+	notEnded         = int64(math.MaxInt64)
+	blindSpotColumns = "blind_spots (tenant, kind, subject, reason, began_at, ended_at)"
+	endBlindSpot     = `UPDATE blind_spots SET ended_at = ? WHERE tenant = ? AND ended_at = ? AND kind = ? AND subject = ?`
+)
+
+// BlindSpot is something that a collection or an import is known to have left out.
 type BlindSpot struct{ Kind, Subject, Reason string }
 
 func (s *Store) blindSpots(ctx context.Context, tenant int, at int64) ([]BlindSpot, error) {
@@ -35,8 +42,7 @@ func (s *Store) blindSpots(ctx context.Context, tenant int, at int64) ([]BlindSp
 
 // SetBlindSpots makes these the tenant's blind spots from now on.
 func (c *Collection) SetBlindSpots(ctx context.Context, spots []BlindSpot) error {
-	const open = int64(math.MaxInt64)
-	held, err := c.store.blindSpots(ctx, c.tenant, open)
+	held, err := c.store.blindSpots(ctx, c.tenant, notEnded)
 	if err != nil {
 		return err
 	}
@@ -49,15 +55,32 @@ func (c *Collection) SetBlindSpots(ctx context.Context, spots []BlindSpot) error
 		for _, spot := range held {
 			if wanted[spot] {
 				delete(wanted, spot)
-			} else if err := tx.exec(`UPDATE blind_spots SET ended_at = ? WHERE tenant = ? AND ended_at = ? AND kind = ? AND subject = ?`,
-				now, c.tenant, open, spot.Kind, spot.Subject); err != nil {
+			} else if err := tx.exec(endBlindSpot, now, c.tenant, notEnded, spot.Kind, spot.Subject); err != nil {
 				return err
 			}
 		}
 		var rows []any
 		for spot := range wanted {
-			rows = append(rows, c.tenant, spot.Kind, spot.Subject, spot.Reason, now, open)
+			rows = append(rows, c.tenant, spot.Kind, spot.Subject, spot.Reason, now, notEnded)
 		}
-		return tx.insert("blind_spots (tenant, kind, subject, reason, began_at, ended_at)", "", rows)
+		return tx.insert(blindSpotColumns, "", rows)
+	})
+}
+
+// NoteLostWorkspace records that, from a time on, a workspace whose id is not known is missing. The earliest such note stands.
+func (in *Intake) NoteLostWorkspace(ctx context.Context, at time.Time, reason string) error {
+	held, err := in.store.blindSpots(ctx, in.Head.tenant, notEnded)
+	if err != nil || slices.ContainsFunc(held, func(b BlindSpot) bool { return b.Kind == ScanFailed && b.Subject == "" }) {
+		return err
+	}
+	return in.store.write(ctx, func(tx *transaction) error {
+		return tx.insert(blindSpotColumns, "", []any{in.Head.tenant, ScanFailed, "", reason, toMillis(at), notEnded})
+	})
+}
+
+// EndLostWorkspaces records that a scan of the whole tenant has made up for them.
+func (in *Intake) EndLostWorkspaces(ctx context.Context, at time.Time) error {
+	return in.store.write(ctx, func(tx *transaction) error {
+		return tx.exec(endBlindSpot, toMillis(at), in.Head.tenant, notEnded, ScanFailed, "")
 	})
 }
