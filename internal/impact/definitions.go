@@ -18,7 +18,6 @@ import (
 const (
 	gapFieldsNotChecked = "fields_not_checked"
 	gapIncomplete       = "incomplete_definition"
-	gapRuledOut         = "ruled_out"
 )
 
 // openDefinitions fetches the reports' definitions, and opens models by theirs where those are fresh and whole.
@@ -90,9 +89,6 @@ func (c *change) addDefinitionGaps() {
 	if scanned > 0 {
 		c.gap(gapFieldsNotChecked, "", "for %s only a scan could be used, which shows no relationships, sort orders, calculation items or format strings", answer.Count(scanned, "semantic model"))
 	}
-	if slices.ContainsFunc(c.ruledOut, c.hasTilesLeftOut) {
-		c.gap(gapRuledOut, "", "a dashboard is left out with the report that its tiles were pinned from, though a tile keeps the fields that it had then")
-	}
 }
 
 func (c *change) addModelGaps(item *store.Item, h *harm) {
@@ -125,9 +121,23 @@ func (c *change) addReportGaps(item *store.Item, h *harm) {
 	}
 }
 
-// hasTilesLeftOut is true only where a scan does not give a tile's model, which would list its dashboard.
-func (c *change) hasTilesLeftOut(report *store.Item) bool {
-	return slices.ContainsFunc(c.graph.Steps(report.ID), func(s catalog.Step) bool { return c.harms[s.To] == nil || c.harms[s.To].effect == "" })
+// doubtTiles keeps the dashboards of a report that its definition rules out, since a tile has its own copy of the visual's query.
+func (r *ripple) doubtTiles(g *catalog.Graph, model, report *store.Item) {
+	from := r.harms[model.ID]
+	for _, step := range g.Steps(report.ID) {
+		if item := g.Items[step.To]; item.Kind == estate.Dashboard {
+			reason := "has a tile from " + catalog.Describe(report, nil) + ", which keeps the fields that it had when it was pinned"
+			r.harm(item).raise(from.uncheckedEffect(), false, reason, from.route().into(item))
+		}
+	}
+}
+
+// uncheckedEffect is what a model's harm does to a reader whose fields are not known.
+func (h *harm) uncheckedEffect() Effect {
+	if h.reached {
+		return FieldsNotChecked
+	}
+	return NotChecked
 }
 
 // doubtApp keeps a report that its definition rules out, unless every app has taken it since it was last saved.
@@ -143,11 +153,7 @@ func (r *ripple) doubtApp(ctx context.Context, model, report *store.Item) error 
 		return copied.CopyOf == report.ID && (report.Modified.IsZero() || copied.Modified.Before(report.Modified))
 	}
 	if from := r.harms[model.ID]; slices.ContainsFunc(r.copies[model.ID], behind) {
-		effect := NotChecked
-		if from.reached {
-			effect = FieldsNotChecked
-		}
-		r.harm(report).raise(effect, false, "does not use it as it is now, but an app may show an older version", from.route().into(report))
+		r.harm(report).raise(from.uncheckedEffect(), false, "does not use it as it is now, but an app may show an older version", from.route().into(report))
 	}
 	return nil
 }

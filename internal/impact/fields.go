@@ -79,7 +79,7 @@ func fieldChange(ctx context.Context, s catalog.Scope, root *store.Item, field s
 // changeIn starts a change to one item, and opens that item if it can.
 func changeIn(ctx context.Context, s catalog.Scope, root *store.Item) (c *change, in *inside, err error) {
 	c = &change{ripple: newRipple(s)}
-	if c.graph, err = s.Downstream(ctx, root, false); err == nil {
+	if c.graph, err = downstream(ctx, s, root, false); err == nil {
 		in, err = c.open(ctx, root)
 	}
 	return c, in, err
@@ -165,7 +165,11 @@ func sourceChange(ctx context.Context, s catalog.Scope, p Params) (*change, erro
 	root := &store.Item{Item: estate.Item{ID: strings.ToLower(t.String()), Kind: estate.Source, Name: t.String()}}
 	c := &change{ripple: newRipple(s), what: fmt.Sprintf("the %s %s", t.noun(), t)}
 	c.start = &hop{ref: answer.Ref{ID: root.ID, Kind: answer.Text("source_" + t.noun()), Name: answer.Text(root.Name)}}
+	flows := newUnlisted(s)
 	candidates, err := c.candidates(ctx, t)
+	if err == nil {
+		candidates, err = flows.addReadersOf(ctx, t, candidates)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +183,7 @@ func sourceChange(ctx context.Context, s catalog.Scope, p Params) (*change, erro
 			readers = append(readers, item)
 		}
 	}
-	if c.graph, err = s.DownstreamOf(ctx, root, readers); err != nil {
+	if c.graph, err = s.DownstreamWith(ctx, root, readers, false, flows.readers); err != nil {
 		return nil, err
 	}
 	c.addTargetGaps(t, servers)
@@ -260,7 +264,5 @@ func (c *change) candidates(ctx context.Context, t target) ([]*store.Item, error
 		_, namesTable := slices.BinarySearch(named, item.Schema)
 		return !namesTable && !item.Unlinked() && !item.LinksUnread && !slices.ContainsFunc(item.Links, couldLead)
 	})
-	items, err = catalog.Ordinary(ctx, c.View, items)
-	slices.SortFunc(items, func(a, b *store.Item) int { return strings.Compare(a.ID, b.ID) })
-	return items, err
+	return catalog.Ordinary(ctx, c.View, items)
 }

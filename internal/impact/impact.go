@@ -132,7 +132,7 @@ func (a *assessment) walk(ctx context.Context, p Params) (err error) {
 	} else if root, err = subject(ctx, a.Scope, p.ItemParams, p.All); err == nil && p.Field != "" {
 		a.change, err = fieldChange(ctx, a.Scope, root, p.Field)
 	} else if err == nil {
-		a.graph, err = a.Downstream(ctx, root, p.All)
+		a.graph, err = downstream(ctx, a.Scope, root, p.All)
 	}
 	if err != nil {
 		return err
@@ -167,11 +167,19 @@ func subject(ctx context.Context, s catalog.Scope, p catalog.ItemParams, all boo
 func (a *assessment) addRows() {
 	g := a.graph
 	tiles := map[string][]string{}
-	for id := range g.Items {
+	addTiles := func(id string) {
 		for _, step := range g.Steps(id) {
 			if len(step.Tiles) > 0 {
 				tiles[step.To] = catalog.MergeTiles(tiles[step.To], step.Tiles)
 			}
+		}
+	}
+	for id := range g.Items {
+		addTiles(id)
+	}
+	if a.change != nil {
+		for _, report := range a.change.ruledOut {
+			addTiles(report.ID)
 		}
 	}
 	rows := make([]*Row, len(g.Order))

@@ -86,7 +86,7 @@ func Trace(ctx context.Context, s catalog.Scope, p LineageParams) (Lineage, erro
 		sides = append(sides, answer.Count(summary.Upstream, "item")+" upstream")
 	}
 	if p.Downstream || !p.Upstream {
-		if g, err = s.Downstream(ctx, root, p.All); err != nil {
+		if g, err = downstream(ctx, s, root, p.All); err != nil {
 			return t.lineage, err
 		}
 		summary.Downstream = t.add(g, Downstream)

@@ -61,10 +61,8 @@ func (k link) shown() bool {
 // table says whether an origin of one of the reader's tables is the upstream's table of a given name.
 func (k link) table(table loadedTable, o query.Origin, name string) query.Certainty {
 	same := agree(name, o.Table)
-	// A scan may give an inherited table only its new name, and then it could be any.
-	if same == query.No && table.mayRename && k.model != nil &&
-		!slices.ContainsFunc(k.model.Tables, func(t tabular.Table) bool { return strings.EqualFold(t.Name, o.Table) }) {
-		same = query.Possibly
+	if table.mayRename && k.model != nil && o.Table != "" {
+		same = inherits(table, o.Table, k.model, name)
 	}
 	if same == query.No {
 		return query.No

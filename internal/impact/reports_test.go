@@ -138,8 +138,13 @@ func TestATileKeepsTheFieldsThatItWasPinnedWith(t *testing.T) {
 		{"id": "unlinked", "tiles": [{"title": "A", "reportId": "total"}]},
 		{"id": "orphan", "tiles": [{"title": "A", "reportId": "gone", "datasetId": "m"}]}],`
 	got := expect(t, e.open(t, storetest.SQLite(t)), field("[Margin]"),
-		"margin loses_field v0", "on-margin fields_not_checked?", "on-total fields_not_checked?", "asked fields_not_checked?", "orphan fields_not_checked?")
-	expectGap(t, got, "the fields that it had then")
+		"margin loses_field v0", "on-margin fields_not_checked?", "on-total fields_not_checked?", "asked fields_not_checked?", "orphan fields_not_checked?",
+		"unlinked fields_not_checked?")
+	for _, row := range got.Rows[1:] {
+		if fmt.Sprint(row.Tiles) != "[A]" {
+			t.Errorf("%s has the tiles %v", row.ID, row.Tiles)
+		}
+	}
 }
 
 func TestSeveral(t *testing.T) {

@@ -57,6 +57,9 @@ func (r *ripple) spread(ctx context.Context, g *catalog.Graph) error {
 					return err
 				}
 			}
+			if h.report != nil && h.effect == "" {
+				r.doubtTiles(g, upstream, g.Items[step.To])
+			}
 			if h.changes != before {
 				queue = append(queue, step.To)
 			}

@@ -1,0 +1,35 @@
+package catalog
+
+import (
+	"context"
+
+	"github.com/headwater-bi/headwater/internal/store"
+)
+
+// Unlisted finds, by the id of what they read, the dependants of some items that no stored link shows.
+type Unlisted func(ctx context.Context, items []*store.Item) (map[string][]*store.Item, error)
+
+// DownstreamWith is Downstream, and with readers DownstreamOf, that also asks unlisted at every level.
+func (s Scope) DownstreamWith(ctx context.Context, root *store.Item, readers []*store.Item, all bool, unlisted Unlisted) (*Graph, error) {
+	w := newWalker(root, all)
+	if err := w.enterWorkspace(ctx, s.View); err != nil {
+		return nil, err
+	}
+	for _, reader := range readers {
+		w.reach(root.ID, reader, nil)
+	}
+	return w.run(ctx, s.View, func(level []*store.Item) error {
+		more, err := unlisted(ctx, level)
+		if err != nil {
+			return err
+		}
+		for id, items := range more {
+			for _, item := range items {
+				if item.Live() || all {
+					w.reach(id, item, nil)
+				}
+			}
+		}
+		return w.dependants(ctx, s.View, level)
+	})
+}

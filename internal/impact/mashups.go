@@ -1,0 +1,98 @@
+package impact
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/headwater-bi/headwater/internal/catalog"
+	"github.com/headwater-bi/headwater/internal/estate"
+	"github.com/headwater-bi/headwater/internal/read/admin"
+	"github.com/headwater-bi/headwater/internal/trace/query"
+)
+
+// mashup is a dataflow's held definition. Its text is a sieve, so that few are parsed.
+type mashup struct {
+	id string
+	// text is in lower case.
+	text    []byte
+	origins func() ([]query.Origin, error)
+}
+
+func (m *mashup) mentions(word string) bool {
+	// The definition is JSON, in which anything but plain ASCII may be escaped.
+	plain := strings.FieldsFunc(strings.ToLower(word), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	return !slices.ContainsFunc(plain, func(part string) bool { return !bytes.Contains(m.text, []byte(part)) })
+}
+
+// mashups are those of every dataflow, fresh or not.
+type mashups struct {
+	all []*mashup
+	// byGUID holds those that spell out an id, and byName those that may find an item by its name.
+	byGUID map[string][]*mashup
+	byName []*mashup
+}
+
+func loadMashups(ctx context.Context, s catalog.Scope) (*mashups, error) {
+	var version string
+	if s.Cache != nil {
+		var err error
+		if version, err = s.View.ContentStamp(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return catalog.Cached(s, "impact mashups", version, func(s catalog.Scope) (*mashups, error) {
+		facts, err := s.View.AllFacts(ctx, estate.DataflowDefinition)
+		if err != nil {
+			return nil, err
+		}
+		held := &mashups{byGUID: map[string][]*mashup{}}
+		for id, fact := range facts {
+			data, err := fact.Data.Unpack()
+			if err != nil {
+				return nil, err
+			}
+			held.add(&mashup{id, bytes.ToLower(data), sync.OnceValues(func() ([]query.Origin, error) { return originsIn(data) })})
+		}
+		return held, nil
+	})
+}
+
+func (held *mashups) add(m *mashup) {
+	held.all = append(held.all, m)
+	for _, id := range guidsIn(m.text) {
+		held.byGUID[id] = append(held.byGUID[id], m)
+	}
+	if slices.ContainsFunc([]string{"dataflowname", "housename", "datawarehouse"}, m.mentions) {
+		held.byName = append(held.byName, m)
+	}
+}
+
+func guidsIn(text []byte) (ids []string) {
+	const length, firstDash, secondDash = 36, 8, 13
+	for at := firstDash; at < len(text); at++ {
+		next := bytes.IndexByte(text[at:], '-')
+		if next < 0 {
+			break
+		}
+		at += next
+		if rest := text[at-firstDash:]; len(rest) >= length && rest[secondDash] == '-' && estate.IsGUID(string(rest[:length])) {
+			ids = append(ids, string(rest[:length]))
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func originsIn(definition []byte) (origins []query.Origin, err error) {
+	models, err := admin.Dataflow(definition)
+	for _, model := range models {
+		queries := query.ParseSection(model.Mashup)
+		for _, name := range queries.Names() {
+			origins = append(origins, queries.Trace(name).Origins...)
+		}
+	}
+	return origins, err
+}
