@@ -119,6 +119,16 @@ func (st *factStep) addTo(listing *admin.Listing) *admin.Listing {
 	return listing
 }
 
+// addsTo is addTo, and reports whether that changed the listing.
+func (st *factStep) addsTo(listing *admin.Listing) (bool, error) {
+	_, before, err := listing.Evidence()
+	if err != nil {
+		return false, err
+	}
+	_, after, err := st.addTo(listing).Evidence()
+	return before != after, err
+}
+
 func (st *factStep) put(ctx context.Context, s *store.Store, tenant string, full, partial bool) (FactRow, error) {
 	fact := store.Fact{Stream: st.batches[0].Stream, Subject: st.batches[0].Subject, Seen: st.at, Partial: partial}
 	row := FactRow{
@@ -135,7 +145,14 @@ func (st *factStep) put(ctx context.Context, s *store.Store, tenant string, full
 		if err != nil {
 			return row, err
 		}
-		fact.Partial = fact.Partial && !complete
+		// One page does not make an older whole list any newer: the others may have grown too.
+		if fact.Partial && complete && !fact.Stream.PerItem() {
+			if adds, err := st.addsTo(listing); err != nil || !adds {
+				return row, err
+			}
+		} else if complete {
+			fact.Partial = false
+		}
 	}
 	changed, err := putListing(ctx, s, tenant, fact, st.addTo(listing))
 	if changed {
