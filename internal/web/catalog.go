@@ -36,7 +36,7 @@ func showCatalog(v *visit) error {
 		}),
 		textColumn("Workspace", func(r *row) ui.Cell { return v.workspaceCell(r.WorkspaceID, r.Workspace) }).ifAny(),
 		textColumn("Owner", func(r *row) ui.Cell { return ui.Text(r.Owner) }).ifAny(),
-		textColumn("Label", func(r *row) ui.Cell { return labelCell(r) }).ifAny(),
+		textColumn("Label", labelCell).ifAny(),
 		rankedColumn("Modified", func(r *row) ui.Cell { return ui.Day(r.Modified) }).ifAny(),
 	}}))
 	return nil
