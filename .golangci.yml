@@ -8,6 +8,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -26,6 +27,8 @@ linters:
     errcheck:
       # A failed print to the terminal has nowhere to be reported; results go through a checked writer.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    forbidigo:
+      forbid: [{pattern: '\.Patch$', msg: only remedy may change a tenant}]
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -149,6 +152,8 @@ linters:
         simulator-is-for-the-demo:
           files: ["**/internal/**", "!**/internal/{app,simulator}/**", "!$test"]
           deny: [{pkg: github.com/headwater-bi/headwater/internal/simulator, desc: only the demo and tests use it}]
+  exclusions:
+    rules: [{path: '(internal/remedy/|_test\.go$)', linters: [forbidigo]}]
 formatters:
   enable: [gofmt]
 issues:

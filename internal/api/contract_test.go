@@ -72,6 +72,7 @@ func TestEveryQuestionMatchesTheCommandLineAndItsSchema(t *testing.T) {
 	settings := settingsIn(t)
 	a := must(app.OpenDemo(t.Context(), settings))
 	t.Cleanup(func() { must(0, a.Close()) })
+	a.Settings = settings // the command does not know the demo's own
 	c := serve(t, a)
 	doc, reader, compared := c.document(), c, 0
 	reader.role = viewer.Reader
@@ -104,9 +105,7 @@ func TestEveryQuestionMatchesTheCommandLineAndItsSchema(t *testing.T) {
 
 // sameAsCommand reports whether there was an answer to compare.
 func (c client) sameAsCommand(address string, args []string) bool {
-	if args[0] == "inbox" {
-		return false // it is about whoever asks
-	}
+	c.role = asOperator
 	var out, problems bytes.Buffer
 	code := cli.Run(c.Context(), args, cli.Env{Stdout: &out, Stderr: &problems, Getenv: func(string) string { return "" }})
 	got := c.get(address)

@@ -40,6 +40,9 @@ func settingsIn(t *testing.T) config.Settings {
 	return settings
 }
 
+// asOperator makes a client the viewer that the command line is.
+const asOperator viewer.Role = "operator"
+
 func serve(t *testing.T, a *app.App) client {
 	mux := http.NewServeMux()
 	for _, r := range api.New(a, prefix).Routes() {
@@ -47,6 +50,9 @@ func serve(t *testing.T, a *app.App) client {
 	}
 	server := httptest.NewServer(http.StripPrefix(prefix, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := viewer.Viewer{Person: "ada@fictional.example", Role: viewer.Role(r.Header.Get("Role"))}
+		if v.Role == asOperator {
+			v = viewer.Operator()
+		}
 		mux.ServeHTTP(w, r.WithContext(viewer.With(r.Context(), v)))
 	})))
 	t.Cleanup(server.Close)

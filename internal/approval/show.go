@@ -93,7 +93,7 @@ func (s StepRow) String() string {
 		parts = append(parts, d.Outcome+" by "+d.Person)
 	}
 	if s.State == "current" {
-		if parts = append(parts, string(s.Status), string(s.Link)); !s.Due.IsZero() {
+		if parts = append(parts, strings.TrimSuffix(string(s.Status), "."), string(s.Link)); !s.Due.IsZero() {
 			parts = append(parts, "due "+s.Due.Short())
 		}
 	}

@@ -29,7 +29,7 @@ func showRequest(v *visit) error {
 	}
 	var main []ui.Block
 	if forms := v.requestForms(r, len(r.Actions) == 1, r.Actions...); len(forms) > 0 {
-		main = append(main, ui.Card{Title: "This waits on you", Note: "Look at the steps and the evidence first.", Blocks: []ui.Block{forms}})
+		main = append(main, ui.Card{Title: "The next step", Note: "Look at the steps and the evidence first.", Blocks: []ui.Block{forms}})
 	}
 	main = append(main, ui.NewCard("Steps", requestSteps(r)))
 	for _, w := range workflows() {

@@ -20,11 +20,11 @@ type DownstreamParams struct {
 	Days   int    `query:"days" doc:"count readers over this many days, ending on the newest that is held (default 30)"`
 }
 
-// The answers to Downstream and ListDependants.
-type (
-	Reaches    = answer.Answer[ReachSummary, Reach]
-	Dependants = answer.Answer[ReachSummary, Dependant]
-)
+// Reaches is the answer to Downstream.
+type Reaches = answer.Answer[ReachSummary, Reach]
+
+// Dependants is the answer to ListDependants.
+type Dependants = answer.Answer[ReachSummary, Dependant]
 
 // ReachSummary counts what is built on any certified model, each once.
 type ReachSummary struct {
