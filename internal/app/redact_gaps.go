@@ -16,7 +16,7 @@ var plainGaps = setOf(
 	"schema_unknown", "schema_stale", "skipped_record", "missing_item", "system_items", "depth_limit",
 	"unresolved_report", "unresolved_model", "unresolved_item", "unresolved_elsewhere",
 	"outside_consumers", "owner_unknown", "no_contact", "fields_not_checked", "inside_database", "source_not_found",
-	"ruled_out", "security_filter", "stale_definition",
+	"security_filter", "stale_definition",
 	"no_activity", "missing_days", "partial_days", "pruned_days", "blind_days", "privacy_changed", "no_feedback", "older_feedback",
 )
 

@@ -31,7 +31,7 @@ type Scope struct {
 // NewAnswer starts an answer with its date and the gaps that touch every answer.
 func NewAnswer[S, R any](s Scope) answer.Answer[S, R] {
 	a := answer.Answer[S, R]{AsOf: answer.Time(s.View.Observed)}
-	if reason := s.whyEmpty(); reason != "" {
+	if reason := s.WhyEmpty(); reason != "" {
 		a.Gaps = append(a.Gaps, answer.Gap{Kind: "no_data", Reason: reason})
 	}
 	for _, spot := range s.View.BlindSpots {
@@ -71,7 +71,8 @@ func (s Scope) ReachGaps() []answer.Gap {
 	return gaps
 }
 
-func (s Scope) whyEmpty() string {
+// WhyEmpty says why there is no scan to answer from, or gives "" if there is one.
+func (s Scope) WhyEmpty() string {
 	switch {
 	case s.View.Snapshot > 0:
 		return ""

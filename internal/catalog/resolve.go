@@ -94,7 +94,7 @@ func (s Scope) named(ctx context.Context, text string) ([]*store.Item, error) {
 }
 
 func (s Scope) notFound(ctx context.Context, text string, kind estate.Kind) error {
-	if reason := s.whyEmpty(); reason != "" {
+	if reason := s.WhyEmpty(); reason != "" {
 		return answer.NotFound("no %s matches %q. %s", kind.Noun(), text, reason)
 	}
 	similar, err := s.View.Mentioning(ctx, strings.Fields(estate.Fold(text[strings.LastIndexByte(text, '/')+1:])))

@@ -65,15 +65,6 @@ func (s Scope) Downstream(ctx context.Context, root *store.Item, all bool) (*Gra
 	return w.run(ctx, s.View, func(level []*store.Item) error { return w.dependants(ctx, s.View, level) })
 }
 
-// DownstreamOf is Downstream from something that is not an item, such as a database column, given what reads it.
-func (s Scope) DownstreamOf(ctx context.Context, root *store.Item, readers []*store.Item) (*Graph, error) {
-	w := newWalker(root, false)
-	for _, reader := range readers {
-		w.reach(root.ID, reader, nil)
-	}
-	return w.run(ctx, s.View, func(level []*store.Item) error { return w.dependants(ctx, s.View, level) })
-}
-
 func (w *walker) enterWorkspace(ctx context.Context, view *store.View) error {
 	if w.Root.Kind != estate.Workspace {
 		return nil

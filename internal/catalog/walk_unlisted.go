@@ -9,7 +9,7 @@ import (
 // Unlisted finds, by the id of what they read, the dependants of some items that no stored link shows.
 type Unlisted func(ctx context.Context, items []*store.Item) (map[string][]*store.Item, error)
 
-// DownstreamWith is Downstream, and with readers DownstreamOf, that also asks unlisted at every level.
+// DownstreamWith is Downstream that also asks unlisted at every level. A root that is no item, such as a database column, comes with its readers.
 func (s Scope) DownstreamWith(ctx context.Context, root *store.Item, readers []*store.Item, all bool, unlisted Unlisted) (*Graph, error) {
 	w := newWalker(root, all)
 	if err := w.enterWorkspace(ctx, s.View); err != nil {

@@ -87,9 +87,13 @@ func TestReindexTakesNothingFromDamagedEvidence(t *testing.T) {
 func beforeTraces(p program) {
 	const format = 5
 	creation := regexp.MustCompile(`CREATE (?:UNIQUE )?(TABLE|INDEX) (\w+)`)
+	addition := regexp.MustCompile(`ALTER TABLE (\w+) ADD COLUMN (\w+)`)
 	for _, path := range slices.Backward(must(filepath.Glob("../store/migrations/*.sql"))[format:]) {
 		for _, made := range creation.FindAllStringSubmatch(string(must(os.ReadFile(path))), -1) {
 			p.exec("DROP " + made[1] + " IF EXISTS " + made[2])
+		}
+		for _, added := range addition.FindAllStringSubmatch(string(must(os.ReadFile(path))), -1) {
+			p.exec("ALTER TABLE " + added[1] + " DROP COLUMN " + added[2])
 		}
 	}
 	p.exec(`DELETE FROM goose_db_version WHERE version_id > 5`)

@@ -83,6 +83,9 @@ func assess(ctx context.Context, s catalog.Scope, p Params) (*assessment, error)
 
 func assessBy(ctx context.Context, s catalog.Scope, paragraphOnly bool, walk func(*assessment) error) (*assessment, error) {
 	a := &assessment{Scope: s, impact: catalog.NewAnswer[Summary, Row](s)}
+	if s.View.Snapshot == 0 {
+		return nil, answer.Refuse("%s", s.WhyEmpty())
+	}
 	log, err := usage.Open(ctx, s, readerDays)
 	if err != nil {
 		return nil, err

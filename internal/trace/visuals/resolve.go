@@ -71,6 +71,9 @@ func (b *binder) field(u tabular.Use) resolution {
 	}
 	for _, kind := range []fields.Kind{fields.Column, fields.Measure} {
 		if n, ok := b.find(kind, u.Table, u.Name); ok && !u.ReportLevel && (u.Kind == "field" || u.Kind == string(kind)) {
+			if refs := b.kpi(u.Name); n.Kind == fields.KPI && refs != nil {
+				return resolution{refs: refs}
+			}
 			return direct(n)
 		}
 	}
@@ -79,9 +82,6 @@ func (b *binder) field(u tabular.Use) resolution {
 	}
 	if own != nil && u.Kind != "column" {
 		return resolution{measure: own}
-	}
-	if refs := b.kpi(u.Name); refs != nil {
-		return resolution{refs: refs}
 	}
 	r := resolution{missing: fields.Node{Kind: fields.Column, Table: u.Table, Name: u.Name}.String()}
 	if n, ok := b.find(fields.Column, u.Table, u.Name); ok {
