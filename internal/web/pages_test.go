@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -145,6 +146,28 @@ func TestAReaderGetsCountsWithoutNames(t *testing.T) {
 		}
 	}, "/", "/search?q=port")
 	reader.get("/items/"+reportID(0)).expect(t, http.StatusNotFound)
+}
+
+func TestUsersAtOnceGetWholeAnswersDuringAnImport(t *testing.T) {
+	t.Parallel()
+	s := serve(t, false)
+	s.importScan(hubScan(20, 4), time.Now().Add(-time.Hour))
+	var users sync.WaitGroup
+	for _, role := range slices.Repeat(viewer.Roles(), 2) {
+		user := s.as(t, role)
+		users.Go(func() {
+			for _, path := range []string{"/", "/catalog", "/search?q=hub", "/items/" + hubID, "/lineage?item=Hub", "/risk?risk.sort=model", "/impact?item=Hub"} {
+				r := user.get(path)
+				whole := !strings.HasPrefix(path, "/impact") || strings.Contains(r.body, "20 reports") != strings.Contains(r.body, "30 reports")
+				if r.status != http.StatusOK || !whole || role == viewer.Reader && strings.Contains(r.body, "Report 00") {
+					t.Errorf("%s gave a %s the status %d:\n%s", path, role, r.status, textOf(r.page()))
+				}
+			}
+		})
+	}
+	s.importScan(hubScan(30, 4), time.Now())
+	users.Wait()
+	s.get("/impact?item=Hub").expect(t, http.StatusOK, "30 reports")
 }
 
 func TestFeedbackFeedsCSATAndNPS(t *testing.T) {
