@@ -57,6 +57,7 @@ type insides struct {
 	reports map[string]catalog.ReportDefinition
 	// unused holds the definitions of models that could not be relied on.
 	unused map[string]catalog.ModelDefinition
+	offers offers
 }
 
 // open gives nil for an item whose definition is not held.

@@ -21,10 +21,15 @@ type link struct {
 	model *tabular.Model
 	// rivals are the other models that the reader is linked to.
 	rivals []*store.Item
+	offers offers
+	fits   map[pairing]fit
 }
 
 func (s *insides) linkTo(ctx context.Context, reader *inside, upstream *store.Item) (link, error) {
-	k := link{reader: reader, upstream: upstream}
+	if s.offers == nil {
+		s.offers = offers{}
+	}
+	k := link{reader: reader, upstream: upstream, offers: s.offers, fits: map[pairing]fit{}}
 	if reader == nil || upstream.Kind != estate.Model {
 		return k, nil
 	}
@@ -62,7 +67,7 @@ func (k link) shown() bool {
 func (k link) table(table loadedTable, o query.Origin, name string) query.Certainty {
 	same := agree(name, o.Table)
 	if table.mayRename && k.model != nil && o.Table != "" {
-		same = inherits(table, o.Table, k.model, name)
+		same = k.inherits(table, o.Table, name)
 	}
 	if same == query.No {
 		return query.No
